@@ -1,0 +1,1 @@
+"""Detector runs and their scores."""

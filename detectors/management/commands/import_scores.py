@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from detectors.files import import_scores
+from whowrote import command
+from whowrote.articles.models import Pool
+
+
+class Command(command.Command):
+    help = "Add scores made elsewhere as detectors. The file has the columns article, detector and p_machine."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pool")
+        parser.add_argument("file")
+
+    def handle(self, *, pool: str, file: str, **options: Any) -> str:
+        return import_scores(Pool.named(pool), command.load_file(file))

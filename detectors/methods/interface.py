@@ -1,0 +1,116 @@
+"""What every detector method is: texts are measured once, then fitted and scored fold by fold."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from detectors.folds import FOLDS, Fold, story_folds
+from whowrote.articles.text.recipe import HUMAN
+from whowrote.errors import Refusal
+from whowrote.options import option
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = option(0, help="Fixes the folds and the training.")
+    attribute: bool = option(
+        False, label="Name the author", help="Also guess which generator wrote each text."
+    )
+    robustness: bool = option(
+        False, help="Also score altered copies, and each generator with a fit that never saw it."
+    )
+
+
+@dataclass
+class Context:
+    """What a method may use, and what it tells about its run."""
+
+    language: str
+    own_models: Path
+    cache: Path
+    report: Callable[[float, str], None] = lambda share, message: None
+    notes: list[str] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)
+    curves: list[list[dict[str, Any]]] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def locate(self, name: str) -> Any:
+        # torch is an extra, and the web process never loads it.
+        from whowrote.neural.loading import locate
+
+        located = locate(name, self.own_models)
+        self.revisions[name] = located.revision
+        return located
+
+    def default_model(self, english: str, multilingual: str) -> str:
+        if self.english:
+            return english
+        try:
+            return self.locate(multilingual).name
+        except Refusal:
+            self.note(
+                f"{multilingual}, the default for this language, could not be downloaded. {english} stood in, "
+                "and it knows little but English."
+            )
+            return english
+
+    @property
+    def english(self) -> bool:
+        return self.language.partition("-")[0] == "en"
+
+
+@dataclass(frozen=True)
+class Training:
+    features: np.ndarray
+    sources: np.ndarray
+    stories: np.ndarray
+    validation: np.ndarray
+    """Which rows lie in the validation split. A method that needs none fits on them too."""
+    folder: Path
+    """Where a fit that is slow to repeat keeps its weights, and finds them again."""
+
+    @property
+    def is_machine(self) -> np.ndarray:
+        return self.sources != HUMAN
+
+    def rows(self, indices: np.ndarray) -> "Training":
+        columns = ("features", "sources", "stories", "validation")
+        return replace(self, **{name: getattr(self, name)[indices] for name in columns})
+
+    def folds(self, seed: int, count: int = FOLDS) -> Iterator[Fold]:
+        return story_folds(self.is_machine, self.stories, seed, count)
+
+
+class Prediction(NamedTuple):
+    p_machine: np.ndarray
+    """At equal odds of human and machine, whatever the training counts."""
+    authors: np.ndarray | None = None
+
+
+Predictor = Callable[[np.ndarray], Prediction]
+
+
+class Method(ABC):
+    """A method's module imports heavy libraries only where it uses them, since forms list every method."""
+
+    options_class: ClassVar[type[Options]] = Options
+    summary: ClassVar[str]
+    stories_needed: ClassVar[int | None] = None
+    """A method that only calibrates is measured on no more training stories than this."""
+
+    def __init__(self, options: Any, context: Context) -> None:
+        self.options, self.context = options, context
+
+    def measure(self, texts: Sequence[str]) -> np.ndarray:
+        """A row per text, which depends on no label and on no other text."""
+        return np.array(texts, dtype=object)
+
+    @abstractmethod
+    def fit(self, training: Training) -> Predictor: ...

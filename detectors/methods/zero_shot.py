@@ -1,0 +1,74 @@
+"""The cached readings of language models, and the methods that are one formula over them."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from detectors.methods.cache import Cache
+from detectors.methods.fitting import Statistic
+from detectors.methods.interface import Context, Options
+from whowrote.options import ModelName, option
+
+ENGLISH_MODEL = "HuggingFaceTB/SmolLM2-135M"
+MULTILINGUAL_MODEL = "Qwen/Qwen2.5-0.5B"
+
+Reading = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class ModelOptions(Options):
+    model: ModelName | None = option(
+        None, main=True, help="On Hugging Face. Empty: a small one for the pool's language."
+    )
+
+
+@dataclass(frozen=True)
+class PairOptions(ModelOptions):
+    second_model: ModelName | None = option(
+        None,
+        help="The second of a pair, with the same vocabulary. Empty: the first one's name with -Instruct.",
+    )
+
+
+def model_names(options: ModelOptions, context: Context) -> list[str]:
+    first = options.model or context.default_model(ENGLISH_MODEL, MULTILINGUAL_MODEL)
+    return (
+        [first, options.second_model or f"{first}-Instruct"] if isinstance(options, PairOptions) else [first]
+    )
+
+
+def readings(options: ModelOptions, context: Context, texts: Sequence[str]) -> list[list[Reading]]:
+    """Each text's reading by the model, or by each of the pair. Only texts not yet cached are read."""
+    context.report(0, "Loading the model")
+    located = [context.locate(name) for name in model_names(options, context)]
+    versions = [f"{each.name}@{each.revision}" for each in located]
+    caches = [Cache(context.cache, "reading", version) for version in versions]
+    # The cross-entropy belongs to the pair, so the second model's own reading is cached without it.
+    caches += [Cache(context.cache, "cross", *versions)] if located[1:] else []
+    if missing := [text for text in dict.fromkeys(texts) if not all(text in cache for cache in caches)]:
+        from whowrote.neural.reading import read
+
+        for done, (index, parts) in enumerate(read(located, missing), 1):
+            parts += [{"cross": parts[1].pop("cross")}] if located[1:] else []
+            for cache, part in zip(caches, parts, strict=True):
+                cache[missing[index]] = part
+            context.report(done / len(missing), f"{done:,} of {len(missing):,} texts read")
+    if located[1:]:
+        return [[caches[0][text], caches[1][text] | caches[2][text]] for text in texts]
+    return [[caches[0][text]] for text in texts]
+
+
+class ZeroShot(Statistic):
+    options_class = ModelOptions
+
+    def measure(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array(
+            [self.statistic(*each) for each in readings(self.options, self.context, texts)], dtype=float
+        )
+
+    @staticmethod
+    @abstractmethod
+    def statistic(*readings: Reading) -> float:
+        """Higher means machine."""

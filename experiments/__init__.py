@@ -1,0 +1,1 @@
+"""Studies, assignment, the participant's pages and export."""

@@ -1,0 +1,12 @@
+"""The columns of a responses file, beside one per question."""
+
+IDENTITY = ["participant", "condition", "status", "position", "article", "second_article"]
+DERIVED = ["story", "source", "generator", "correct"]
+SIGNALS = ["page_ms", "server_ms", "copied", "left_tab", "translated"]
+PERSON = ["device", "flags"]
+FULL_ONLY = ["panel_id", "started_at", "consent_version", "ruling", "ruling_reason"]
+MARK = "simulated"
+
+COLUMNS = [*IDENTITY, "answer", *DERIVED, *SIGNALS, *PERSON, *FULL_ONLY, MARK]
+RESERVED_NAMES = {*COLUMNS, "step", "touch"}
+"""A question's name is its column and its form field, so it can be none of these."""

@@ -1,0 +1,93 @@
+from typing import Any
+
+from django import forms
+
+from experiments.defaults import TEXT_LABELS
+from experiments.design import texts_of
+from experiments.exclusions import FLAGS
+from experiments.models import Exit, Participant, Study
+from whowrote.articles.text.recipe import HUMAN
+from whowrote.forms import PageForm, TableField
+
+LONG_TEXTS = {"consent": 12, "instructions": 4, "debrief": 4}
+
+
+class DesignForm(forms.ModelForm):
+    generators = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="None ticked: all of them."
+    )
+    exclude_for = forms.MultipleChoiceField(
+        choices=list(FLAGS.items()),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="What is not ticked is only flagged.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if isinstance(field := self.fields.get("generators"), forms.MultipleChoiceField) and self.instance.pk:
+            sources = (
+                self.instance.pool.articles.usable().exclude(source=HUMAN).values_list("source", flat=True)
+            )
+            field.choices = [(name, name) for name in sources.order_by("source").distinct()]
+
+
+class TextsForm(PageForm):
+    folded = tuple(name for name in TEXT_LABELS if name not in ("title", *LONG_TEXTS))
+
+    def __init__(self, study: Study, *args: Any) -> None:
+        super().__init__(*args, initial=texts_of(study))
+        for name, label in TEXT_LABELS.items():
+            widget = (
+                forms.TextInput() if name == "title" else forms.Textarea({"rows": LONG_TEXTS.get(name, 2)})
+            )
+            self.fields[name] = forms.CharField(
+                label=label, widget=widget, required=False, max_length=20_000, disabled=not study.is_draft
+            )
+
+
+class RecruitingForm(PageForm, forms.ModelForm):  # type: ignore[misc]
+    folded = ("id_parameter", "invitations", "barred")
+
+    class Meta:
+        model = Study
+        fields = ("panel", "participant_cap", "id_parameter", "invitations", "barred")
+        widgets = {"barred": forms.CheckboxSelectMultiple}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["barred"].queryset = Study.objects.filter(parent=None).exclude(pk=self.instance.pk)  # type: ignore[attr-defined]
+
+    def save(self, commit: bool = True) -> Study:
+        # These columns only: the study may close itself while this request runs.
+        self.instance.save(update_fields=[name for name in self.Meta.fields if name != "barred"])
+        self.instance.barred.set(self.cleaned_data["barred"])
+        return self.instance
+
+
+ExitForms = forms.inlineformset_factory(
+    Study, Exit, fields=("code", "url"), extra=0, can_delete=False, edit_only=True
+)
+
+
+class ResponsesForm(PageForm):
+    file = TableField(
+        help_text="A row per answer, with the columns participant, article (its id) and answer (human or machine). "
+        "It may also have position, condition, confidence and a column for each other question."
+    )
+
+
+class CopyForm(PageForm):
+    name = forms.SlugField(max_length=100, help_text="It appears in the participants' link.")
+    bar = forms.BooleanField(label="Bar people who took this study", initial=True, required=False)
+
+
+class RulingForm(forms.ModelForm):
+    ruling = forms.ChoiceField(
+        choices=[("", "As the study's rules say"), *Participant.Ruling.choices], required=False
+    )
+
+    def clean(self) -> Any:
+        if self.cleaned_data.get("ruling") and not self.cleaned_data.get("ruling_reason"):
+            self.add_error("ruling_reason", "Give a reason. It is kept with the data.")
+        return super().clean()

@@ -1,0 +1,97 @@
+"""Background questions and the questions of a trial: what they offer and what counts as an answer."""
+
+import math
+import operator
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from whowrote.tables.reader import parse_number
+
+MAX_TEXT = 5000
+COMPARISON = re.compile(r"(<=|>=|<|>|=)\s*(-?\d+(?:\.\d+)?)")
+OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+
+Value = str | int | float
+
+
+def lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+@dataclass(frozen=True)
+class Spec:
+    page: str
+    name: str
+    kind: str
+    label: str
+    hint: str = ""
+    options: str = ""
+    required: bool = True
+    identifying: bool = False
+    least: float | None = None
+    most: float | None = None
+    screen_out: str = ""
+
+    @cached_property
+    def choices(self) -> list[tuple[str, str]]:
+        """Each option's stored value and its wording."""
+        if self.kind == "scale":
+            return [(str(point), line) for point, line in enumerate(lines(self.options), 1)]
+        if self.kind == "choice":
+            return [
+                (line.partition("|")[0].strip(), line.rpartition("|")[2].strip())
+                for line in lines(self.options)
+            ]
+        return []
+
+    def parse(self, given: str) -> Value | None:
+        """The value to store, or None for no answer. Raises ValueError with words for the participant."""
+        given = given.replace("\x00", "").replace("\r\n", "\n").strip()
+        if not given:
+            return None
+        if self.kind == "text":
+            if len(given) > MAX_TEXT:
+                raise ValueError(_("Please write at most %(count)s characters.") % {"count": MAX_TEXT})
+            return given
+        if self.kind == "number":
+            return self._number(given)
+        spelled = {label.casefold(): value for value, label in self.choices} | {
+            v.casefold(): v for v, _ in self.choices
+        }
+        value = spelled.get(re.sub(r"(?<=\d)[.,]0+$", "", given.casefold())) or spelled.get(given.casefold())
+        if value is None:
+            raise ValueError(_("Please choose one of the options."))
+        return int(value) if self.kind == "scale" else value
+
+    def screens_out(self, value: Value | None) -> bool:
+        for rule in lines(self.screen_out) if value is not None else ():
+            if comparison := self._comparison(rule):
+                if OPERATORS[comparison[1]](value, float(comparison[2])):
+                    return True
+            elif self.parse(rule) == value:
+                return True
+        return False
+
+    def check_rules(self) -> None:
+        for rule in lines(self.screen_out):
+            if not self._comparison(rule):
+                self.parse(rule)
+
+    def _comparison(self, rule: str) -> re.Match[str] | None:
+        return COMPARISON.fullmatch(rule) if self.kind in ("number", "scale") else None
+
+    def _number(self, given: str) -> int | float:
+        try:
+            number = parse_number(given.removesuffix("%"))
+        except ValueError:
+            number = math.nan
+        if not abs(number) < 1e15:
+            raise ValueError(_("Please enter a number."))
+        if self.least is not None and number < self.least:
+            raise ValueError(_("Please enter %(least)g or more.") % {"least": self.least})
+        if self.most is not None and number > self.most:
+            raise ValueError(_("Please enter %(most)g or less.") % {"most": self.most})
+        return int(number) if number.is_integer() else number

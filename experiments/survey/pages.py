@@ -1,0 +1,105 @@
+"""Rendering a participant's page: private, uncached, and in the study's language."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+
+from experiments.design import Design
+from experiments.questions import Spec
+from whowrote.articles.languages import direction
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Robots-Tag": "noindex",
+}
+# No HTML, and no images, which would tell a third party the participant's address.
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")
+
+
+@lru_cache(maxsize=1024)
+def markdown(text: str, inline: bool = False) -> SafeString:
+    return mark_safe(MARKDOWN.renderInline(text) if inline else MARKDOWN.render(text))
+
+
+def page(template: str, design: Design, purpose: str, status: int = 200, **context: Any) -> HttpResponse:
+    context |= {
+        "language": design.settings["language"],
+        "title": design.texts["title"],
+        "purpose": purpose,
+        "text_language": design.articles_language,
+        "text_direction": direction(design.articles_language),
+    }
+    return HttpResponse(render_to_string(f"survey/{template}.html", context), status=status, headers=HEADERS)
+
+
+def redirect(path: str) -> HttpResponse:
+    return HttpResponse(status=303, headers=HEADERS | {"Location": path})
+
+
+def questions_on(design: Design, where: str) -> list[Spec]:
+    """In the active language. A trial starts with the question that the study is about."""
+    if where == "background":
+        return design.questions_on(where)
+    options = (
+        f"first | {_('Text 1')}\nsecond | {_('Text 2')}"
+        if design.pairs
+        else f"human | {_('A human')}\nmachine | {_('An AI')}"
+    )
+    verdict = Spec("trial", "answer", "choice", design.texts["question"], design.texts["reminder"], options)
+    return [verdict, *design.questions_on(where)]
+
+
+def read_answers(
+    questions: Sequence[Spec], posted: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The values and the errors, by question."""
+    values, errors = {}, {}
+    for question in questions:
+        try:
+            value = question.parse(posted.get(question.name, ""))
+        except ValueError as error:
+            errors[question.name] = str(error)
+            continue
+        if value is not None:
+            values[question.name] = value
+        elif question.required:
+            errors[question.name] = _("Please answer this question.")
+    return values, errors
+
+
+def fields(design: Design, where: str, posted: Mapping[str, Any], errors: Mapping[str, str]) -> SafeString:
+    shown = [
+        {
+            "question": question,
+            "label": markdown(question.label, inline=True),
+            "hint": markdown(question.hint, inline=True),
+            "value": posted.get(question.name, ""),
+            "error": errors.get(question.name, ""),
+            "layout": _layout(question),
+        }
+        for question in questions_on(design, where)
+    ]
+    return render_to_string("survey/fields.html", {"fields": shown})
+
+
+@lru_cache(maxsize=128)
+def empty_fields(design: Design, where: str) -> SafeString:
+    """The same for every trial of a study, so rendered once."""
+    return fields(design, where, {}, {})
+
+
+def _layout(question: Spec) -> str:
+    if question.page == "trial" and question.kind == "scale" and len(question.choices) <= 5:
+        return "scale"
+    return (
+        "halves"
+        if len(question.choices) == 2 and max(len(label) for _, label in question.choices) <= 16
+        else "stack"
+    )

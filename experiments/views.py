@@ -1,0 +1,224 @@
+"""A study's pages in the admin."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import segno
+from django import forms
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from experiments import recruiting, studies
+from experiments.design import design_json, plan
+from experiments.export import full_rows, response_rows
+from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
+from experiments.models import Study
+from experiments.places import cap_for
+from experiments.rehearsal import start_rehearsal
+from experiments.responses import import_responses
+from experiments.watching import progress_of
+from whowrote.errors import Refusal
+from whowrote.jobs.views import follow
+from whowrote.pages import csv_download, done, download, form_page, guarded, show, site_url
+from whowrote.roles import EXPORT_FULL, VIEW_RESULTS
+
+CHANGE = "experiments.change_study"
+
+
+def find_study(pk: int) -> Study:
+    return get_object_or_404(
+        Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool"), pk=pk
+    )
+
+
+@guarded("experiments.view_study")
+def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    context: dict[str, Any] = {
+        "study": study,
+        "tab": "overview",
+        "conditions": study.conditions.all(),
+        "rehearsal": study.stand_ins.filter(purpose=Study.Purpose.REHEARSAL).first(),
+    }
+    if not study.is_draft:
+        link = site_url(request) + recruiting.panel_path(study)
+        return show(
+            request, "admin/study_live.html", "Overview", live=progress_of(study), link=link, **context
+        )
+    try:
+        selection = plan(study)
+    except Refusal as refusal:
+        return show(request, "admin/study_draft.html", "Overview", problem=refusal.for_a_page(), **context)
+    needed = selection.quota.people * len(context["conditions"])
+    context |= {
+        "articles": len(selection.texts()),
+        "sources": Counter(text.source for text in selection.texts()).most_common(),
+        "needed": needed,
+        "cap": cap_for(study, needed),
+        "findings": studies.visible_giveaways(study, selection),
+    }
+    return show(request, "admin/study_draft.html", "Overview", **context)
+
+
+@guarded(CHANGE)
+@require_POST
+def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
+    study = find_study(pk)
+    match action:
+        case "open":
+            studies.open_study(study, request.POST.get("overrule", ""))
+            return done(
+                request,
+                f"{study} is {study.state}"
+                + (", since no article is short." if study.closed_itself else "."),
+                study,
+            )
+        case "pause" | "close":
+            studies.set_state(study, Study.State.PAUSED if action == "pause" else Study.State.CLOSED)
+            return done(request, f"{study} is {study.state}. Those who have started can still finish.", study)
+        case "preview":
+            return redirect(
+                recruiting.preview_path(studies.make_preview(study), request.POST.get("condition", ""))
+            )
+        case "rehearse":
+            return follow(start_rehearsal(study))
+        case "purge":
+            if request.POST.get("name") != study.slug:
+                raise Refusal(f"To erase the panel ids, type the study's name: {study}.")
+            return done(
+                request,
+                f"{recruiting.purge_panel_ids(study):,} panel ids are erased.",
+                "study-recruiting",
+                pk,
+            )
+    raise Http404
+
+
+@guarded(CHANGE)
+def texts(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+
+    def save(form: TextsForm) -> HttpResponseBase:
+        studies.set_texts(study, form.cleaned_data)
+        return done(request, "The texts are saved.", study)
+
+    lead = "Written in Markdown: **bold**, [a link](https://example.org), - a list. Add your contact details to the consent."
+    return form_page(
+        request,
+        partial(TextsForm, study),
+        save,
+        "admin/form.html",
+        "Texts",
+        lead=lead
+        if study.is_draft
+        else "The texts were frozen when the study opened. Copy the study to change them.",
+        button="Save" if study.is_draft else "",
+        study=study,
+        tab="texts",
+    )
+
+
+@guarded(CHANGE)
+def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study, posted = find_study(pk), request.POST or None
+    site = site_url(request)
+    links = {
+        "link": site + recruiting.panel_path(study),
+        "lab": site + reverse("survey:lab", args=[study.slug]),
+    }
+    links["qr"] = segno.make_qr(site + recruiting.entry_path(study)).svg_data_uri(scale=5, light="white")
+    form, exits = RecruitingForm(posted, instance=find_study(pk)), ExitForms(posted, instance=study)
+    if form.is_valid() and exits.is_valid():
+        with transaction.atomic():
+            form.save()
+            exits.save()
+        return done(request, "Recruiting is saved.", "study-recruiting", pk)
+    local = request.get_host().rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]") and site.startswith(
+        "http:"
+    )
+    return show(
+        request,
+        "admin/recruiting.html",
+        "Recruiting",
+        form=form,
+        exits=exits,
+        local=local,
+        study=study,
+        tab="recruiting",
+        **links,
+    )
+
+
+@guarded(CHANGE)
+def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    return form_page(
+        request,
+        ResponsesForm,
+        lambda form: done(request, import_responses(study, form.cleaned_data["file"]), "study-results", pk),
+        "admin/form.html",
+        "Import answers",
+        lead="For answers that were collected elsewhere."
+        + " The draft is frozen around them and stays closed." * study.is_draft,
+        button="Import",
+        study=study,
+        tab="overview",
+    )
+
+
+@guarded("experiments.add_study")
+def copy(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+
+    def make(form: forms.Form) -> HttpResponseBase:
+        made = studies.copy_study(study, form.cleaned_data["name"])
+        made.barred.add(*[study] * form.cleaned_data["bar"])
+        return done(request, f"{made} is a draft with the design of {study}.", made)
+
+    return form_page(
+        request,
+        CopyForm,
+        make,
+        "admin/form.html",
+        "Copy this study",
+        button="Copy",
+        study=study,
+        tab="overview",
+    )
+
+
+@guarded(VIEW_RESULTS)
+def design_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    if study.is_draft:
+        raise Refusal("A design is fixed when its study opens.")
+    return download(f"{study}-design.json", "application/json", [design_json(study)])
+
+
+@guarded(VIEW_RESULTS)
+def export(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    return csv_download(f"{study}-answers", response_rows(study, everybody="all" in request.GET))
+
+
+@guarded(VIEW_RESULTS, EXPORT_FULL)
+@require_POST
+def export_full(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    return csv_download(f"{study}-full-NOT-ANONYMISED", full_rows(study, request.user.get_username()))
+
+
+@guarded(CHANGE)
+def who_to_pay(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    return csv_download(f"{study}-who-to-pay", recruiting.payment_rows(study))
+
+
+@guarded(CHANGE)
+def invitations(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = find_study(pk)
+    return csv_download(f"{study}-links", recruiting.invitation_rows(study, site_url(request)))

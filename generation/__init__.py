@@ -1,0 +1,1 @@
+"""Machine versions of human articles."""

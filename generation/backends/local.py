@@ -1,0 +1,137 @@
+"""A transformers model on this machine, in batches."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+import transformers
+
+from generation.backends import Reply, Request, Sampling
+from whowrote.articles.text.sentences import count_words
+from whowrote.errors import Refusal
+from whowrote.neural.batching import by_length, padded
+from whowrote.neural.loading import Located, context_length
+
+BATCH_TOKENS = 24_000
+LIKELIEST = 256
+
+
+def encode_prompt(tokenizer: Any, prompt: str) -> list[int]:
+    if not tokenizer.chat_template:
+        return list(tokenizer(prompt)["input_ids"])
+    message = [{"role": "user", "content": prompt}]
+    return list(
+        tokenizer.apply_chat_template(message, add_generation_prompt=True, return_dict=True)["input_ids"]
+    )
+
+
+class Sampler(transformers.LogitsProcessor):
+    """OpenAI's sampling, with a random stream per row so that a text does not depend on its batch.
+
+    logit -= frequency_penalty * count + presence_penalty * (count > 0), counting generated tokens only.
+    """
+
+    def __init__(self, sampling: Sampling, seeds: Sequence[int], prompt_length: int) -> None:
+        self.sampling, self.prompt_length = sampling, prompt_length
+        self.streams = [random.Random(seed) for seed in seeds]
+
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        chosen = self.choose(input_ids[:, self.prompt_length :], scores)
+        return torch.zeros_like(scores).scatter_(1, chosen, 1.0)
+
+    def choose(self, written: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        settings = self.sampling
+        if settings.frequency_penalty or settings.presence_penalty:
+            counts = (written[:, :, None] == written[:, None, :]).sum(2)
+            penalty = (settings.frequency_penalty or 0) * counts + (settings.presence_penalty or 0)
+            logits = logits.scatter(1, written, logits.gather(1, written) - penalty)
+        if settings.temperature == 0:
+            return logits.argmax(1, keepdim=True)
+        chances = torch.softmax(logits / (settings.temperature or 1), 1)
+        if settings.top_p is None or settings.top_p >= 1:
+            return self._draw(chances)
+        # Sorting the whole vocabulary costs as much as the model's step, and is seldom needed.
+        top, tokens = chances.topk(min(LIKELIEST, chances.shape[1]))
+        if (top.sum(1) < settings.top_p).any():
+            top, tokens = chances.sort(descending=True)
+        return tokens.gather(1, self._draw(top * (top.cumsum(1) - top <= settings.top_p)))
+
+    def _draw(self, weights: torch.Tensor) -> torch.Tensor:
+        cumulative = weights.cumsum(1)
+        draws = torch.tensor([[1 - stream.random()] for stream in self.streams], device=weights.device)
+        return torch.searchsorted(cumulative, draws * cumulative[:, -1:]).clamp(max=weights.shape[1] - 1)
+
+
+class Enough(transformers.StoppingCriteria):
+    """Stops each row once it has more words than will be kept, and reports the batch's progress."""
+
+    EVERY = 8
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        words: Sequence[int | None],
+        start: int,
+        most: int,
+        tick: Callable[[float], None],
+    ):
+        self.tokenizer, self.words, self.start, self.most, self.tick = tokenizer, words, start, most, tick
+
+    def __call__(self, input_ids: torch.Tensor, scores: Any, **kwargs: Any) -> torch.Tensor:
+        steps = input_ids.shape[1] - self.start
+        shares = [0.0] * len(self.words)
+        if steps % self.EVERY == 0:
+            texts = self.tokenizer.batch_decode(input_ids[:, self.start :], skip_special_tokens=True)
+            shares = [
+                count_words(text) / words if words else 0
+                for text, words in zip(texts, self.words, strict=True)
+            ]
+            self.tick(sum(min(1, max(share, steps / self.most)) for share in shares))
+        return torch.tensor([share > 1 for share in shares], device=input_ids.device)
+
+
+class LocalBackend:
+    def __init__(self, located: Located) -> None:
+        self.name = f"{located.name}@{located.revision}"
+        self.model, self.tokenizer = located.causal_model(), located.tokenizer()
+        self.chat = bool(self.tokenizer.chat_template)
+        ends = self.model.generation_config.eos_token_id
+        self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        # A model's own sampling defaults, such as a repetition penalty, would change what ours mean.
+        self.model.generation_config = transformers.GenerationConfig(
+            eos_token_id=sorted(self.ends), pad_token_id=self.tokenizer.eos_token_id
+        )
+
+    def write(
+        self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[float], None]
+    ) -> Iterator[tuple[int, Reply]]:
+        prompts = [encode_prompt(self.tokenizer, request.prompt) for request in requests]
+        for batch in by_length([len(prompt) + sampling.max_tokens for prompt in prompts], BATCH_TOKENS):
+            inputs = padded(
+                [prompts[i] for i in batch], self.tokenizer.pad_token_id, self.model.device, "left"
+            )
+            start = inputs["input_ids"].shape[1]
+            most = min(sampling.max_tokens, context_length(self.model) - start)
+            if most < 1:
+                raise Refusal(
+                    f"A prompt has {start:,} tokens, and the model reads {context_length(self.model):,}."
+                )
+            output = self.model.generate(
+                **inputs,
+                max_new_tokens=most,
+                do_sample=False,
+                logits_processor=[Sampler(sampling, [requests[i].seed for i in batch], start)],
+                stopping_criteria=[
+                    Enough(self.tokenizer, [requests[i].enough_words for i in batch], start, most, tick)
+                ],
+            )
+            for index, row in zip(batch, output[:, start:].tolist(), strict=True):
+                length = next((i for i, token in enumerate(row) if token in self.ends), len(row))
+                text = self.tokenizer.decode(row[:length], skip_special_tokens=True).replace("\x00", "")
+                yield (
+                    index,
+                    Reply(
+                        text, "length" if length == most else "stop", self.name, len(prompts[index]), length
+                    ),
+                )

@@ -1,0 +1,37 @@
+from functools import partial
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from generation.options import GenerationOptions
+from generation.planning import Plan
+from generation.runs import single_runs, start_generation
+from whowrote.articles.models import Pool
+from whowrote.command import add_options
+from whowrote.endpoint import trust_if_local
+from whowrote.jobs.terminal import JobCommand
+from whowrote.options import build
+
+
+class Command(JobCommand):
+    help = "Write machine versions of a pool's human articles. Run it again to go on where it stopped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pool")
+        add_options(parser, GenerationOptions)
+        parser.add_argument("--try", dest="sample", action="store_true", help="Print a few and store none.")
+
+    def handle(self, *, pool: str, queue: bool, sample: bool, **options: Any) -> None:
+        found = Pool.named(pool)
+        for run in single_runs(build(GenerationOptions, options)):
+            if run.base_url:
+                trust_if_local(run.base_url)
+                plan = Plan(found, run)
+                self.stderr.write(
+                    f"All of {run.name} takes about {plan.estimate(plan.orders()):,} tokens.", str
+                )
+            job = self.carry_out(partial(start_generation, found, run, sample=sample), queue=queue)
+            for shown in job.details.get("samples", []):
+                self.stdout.write(
+                    f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {shown['machine']}"
+                )

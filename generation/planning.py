@@ -1,0 +1,138 @@
+"""Which stories get a machine version, from what prompt, and of what length."""
+
+import dataclasses
+import zlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+from generation import prompts
+from generation.backends import Request, Sampling
+from generation.backends.api import estimate_tokens
+from generation.options import GenerationOptions
+from whowrote.articles.languages import language_name
+from whowrote.articles.models import Pool, digest_of
+from whowrote.articles.text.recipe import LeftOut, Recipe, Text, clean, fitting_recipe, prepare
+from whowrote.articles.text.sentences import count_words
+from whowrote.errors import Refusal
+
+OPENING_WORDS = 10
+SLACK_WORDS = 30
+"""Written beyond the aim, so that there is a sentence end on either side of it."""
+TOKENS_PER_WORD = 4
+"""Generous, because English tokenizers need that many for a Russian word."""
+NOT_IN_THE_TEXT = ("name", "attempts", "token_cap", "concurrency", "timeout", "preset", "opening_words")
+
+
+@dataclass(frozen=True)
+class Order:
+    """One machine article to be written."""
+
+    human: Text
+    opening: str
+    aim: int
+
+
+class Plan:
+    """For one model at one temperature."""
+
+    def __init__(self, pool: Pool, options: GenerationOptions) -> None:
+        self.pool, self.options = pool, options
+        self.texts = pool.articles.texts()
+        humans = [
+            t
+            for t in self.texts
+            if not t.is_machine and t.split != "finetune" and t.left_out != LeftOut.BY_HAND
+        ]
+        if not humans:
+            raise Refusal(
+                f"{pool} has no human articles or prompts outside the fine-tune split. Import some first."
+            )
+        self.kind = prompts.kind_of(options.template) if options.template else options.prompt
+        if self.kind == "auto":
+            self.kind = "headline" if all(text.headline for text in humans) else "opening"
+        self.recipe = self._recipe([text for text in humans if text.original])
+
+    def settings(self) -> dict[str, Any]:
+        """Everything that shapes the text. Runs with equal settings write one source."""
+        given = dataclasses.asdict(self.options) | {"prompt": self.kind, "model": self.options.model[0]}
+        given["temperature"] = next(iter(self.options.temperature), None)
+        return {name: value for name, value in given.items() if name not in NOT_IN_THE_TEXT}
+
+    def orders(self, source: str = "") -> list[Order]:
+        """The stories that `source` has not written yet."""
+        language = self.pool.language
+        written = {t.story for t in self.texts if t.source == source and t.left_out != LeftOut.FAILED}
+        humans = prepare([text for text in self.texts if not text.is_machine], self.recipe, language)
+        humans = [text for text in humans if not text.left_out and text.split != "finetune"]
+        lengths = [count_words(text.body) for text in humans if text.body] or [self.recipe.max_words or 150]
+        orders: dict[str, Order] = {}
+        for text in humans:
+            if text.headline if self.kind == "headline" else text.body:
+                aim = count_words(text.body) or lengths[zlib.crc32(text.key.encode()) % len(lengths)]
+                orders.setdefault(text.story, Order(text, clean(text, self.recipe, language)[0], aim))
+        if not orders:
+            needed = "a headline" if self.kind == "headline" else "a body"
+            raise Refusal(
+                f"No human article in {self.pool} has {needed} and fits the range of {self.recipe.min_words} to "
+                f"{self.recipe.max_words} words. Write from something else, or change the range under Prepare."
+            )
+        return [order for story, order in orders.items() if story not in written]
+
+    def request(self, order: Order, chat: bool, attempt: int = 0) -> Request:
+        words = order.aim + SLACK_WORDS + (0 if self.kind == "opening" else 3 * self.recipe.opening_words)
+        fields = vars(order.human) | {
+            "opening": order.opening,
+            "words": words,
+            "language": language_name(self.pool.language),
+        }
+        prompt = prompts.fill(self.options.template or prompts.template_for(self.kind, chat), fields)
+        seed = zlib.crc32(f"{self.options.seed} {order.human.story} {attempt}".encode()) >> 1
+        return Request(prompt, seed, None if self.options.unedited or not self.recipe.max_words else words)
+
+    def sampling(self, orders: list[Order]) -> Sampling:
+        given = self.options
+        longest = max((order.aim for order in orders), default=0) + SLACK_WORDS
+        return Sampling(
+            given.max_tokens or TOKENS_PER_WORD * longest * (2 if given.base_url else 1),
+            next(iter(given.temperature), None),
+            given.top_p,
+            given.frequency_penalty,
+            given.presence_penalty,
+        )
+
+    def draft(self, order: Order, source: str, output: str) -> Text:
+        return replace(
+            order.human,
+            key=digest_of("version", order.human.story, source)[:16],
+            source=source,
+            original=output.strip(),
+            continues=order.opening if self.kind == "opening" else "",
+            aim=order.aim,
+            unedited=self.options.unedited,
+        )
+
+    def estimate(self, orders: list[Order]) -> int:
+        """Tokens in and out, if every first try is usable."""
+        bodies = [order.human.body for order in orders if order.human.body]
+        per_word = sum(map(estimate_tokens, bodies)) / sum(map(count_words, bodies)) if bodies else 1.5
+        asked = sum(estimate_tokens(self.request(order, chat=True).prompt) for order in orders)
+        return asked + round(per_word * sum(order.aim + SLACK_WORDS for order in orders))
+
+    def _recipe(self, humans: list[Text]) -> Recipe:
+        """The pool's recipe, or the default one, set to remove the opening if that is the prompt."""
+        opening = self.pool.recipe.opening_words
+        if self.kind == "opening":
+            asked = self.options.opening_words or opening or OPENING_WORDS
+            if asked != opening and any(text.continues for text in self.texts):
+                raise Refusal(
+                    f"Machine texts here continue openings of {opening} words, and a pool has one such number."
+                )
+            opening = asked
+        if self.pool.recipe.max_words or self.options.unedited:
+            return replace(self.pool.recipe, opening_words=opening)
+        fitting = fitting_recipe(humans, self.pool.language, opening)
+        if self.pool.stored_recipe is None:
+            return fitting
+        return replace(
+            self.pool.recipe, min_words=fitting.min_words, max_words=fitting.max_words, opening_words=opening
+        )

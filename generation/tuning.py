@@ -1,0 +1,127 @@
+"""Tuning a generator on a pool's fine-tune split, here or at another provider."""
+
+import dataclasses
+import json
+import random
+import re
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+
+from generation import prompts
+from generation.models import TunedModel
+from generation.options import TuningOptions
+from generation.planning import OPENING_WORDS
+from whowrote.articles.languages import language_name
+from whowrote.articles.models import Pool
+from whowrote.articles.text.recipe import HUMAN, Text, clean
+from whowrote.articles.text.sentences import count_words, split_opening
+from whowrote.errors import Refusal
+from whowrote.jobs.models import Job
+from whowrote.jobs.queue import create_job
+from whowrote.jobs.running import Progress
+from whowrote.options import build
+
+FEWEST_ARTICLES = 5
+HELD_OUT = 0.1
+
+
+def tuning_texts(pool: Pool) -> list[Text]:
+    texts = pool.articles.usable().filter(split="finetune", source=HUMAN).texts()
+    if len(texts) < FEWEST_ARTICLES:
+        raise Refusal(
+            f"Tuning needs at least {FEWEST_ARTICLES} human articles in the fine-tune split, and {pool} has "
+            f"{len(texts)}. Split the pool first."
+        )
+    return texts
+
+
+def examples(pool: Pool, texts: list[Text], chat: bool) -> list[tuple[str, str]]:
+    """Prompts, as generation will write them, with the text that should follow each."""
+    kind = "headline" if all(text.headline for text in texts) else "opening"
+    pairs = []
+    for text in texts:
+        opening, body = clean(text, pool.recipe, pool.language)[0], text.body
+        if kind == "headline":
+            opening, body = "", f"{opening} {body}".strip()
+        elif not opening:
+            opening, body = split_opening(body, pool.language, OPENING_WORDS)
+        fields = vars(text) | {
+            "opening": opening,
+            "words": count_words(body),
+            "language": language_name(pool.language),
+        }
+        pairs.append((prompts.fill(prompts.template_for(kind, chat), fields), body))
+    return pairs
+
+
+def training_lines(pool: Pool) -> Iterator[str]:
+    """JSON Lines in the chat format that providers of fine-tuning take."""
+    for prompt, body in examples(pool, tuning_texts(pool), chat=True):
+        messages = [{"role": "user", "content": prompt}, {"role": "assistant", "content": body}]
+        yield json.dumps({"messages": messages}) + "\n"
+
+
+def start_tuning(pool: Pool, options: TuningOptions) -> Job:
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", options.name, re.ASCII):
+        raise Refusal("The name can hold only letters, digits and hyphens.")
+    underway = Job.objects.unfinished().filter(kind="tune", arguments__options__name=options.name)
+    if (settings.MODELS / options.name).exists() or underway.exists():
+        raise Refusal(f"There is already a model named {options.name}. Choose another name.")
+    tuning_texts(pool)
+    return create_job("tune", f"Tune {options.name} on {pool}", pool, options=dataclasses.asdict(options))
+
+
+def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
+    # torch is an extra, and the web process never loads it.
+    from generation.backends.finetuning import fine_tune
+    from whowrote.neural.loading import locate
+    from whowrote.neural.training import Schedule, best_epoch
+
+    pool, given = progress.job.pool, build(TuningOptions, options)
+    if (settings.MODELS / given.name).exists():
+        raise Refusal(f"There is already a model named {given.name}.")
+    texts = tuning_texts(pool)
+    random.Random(given.seed).shuffle(texts)
+    held_out = max(1, round(HELD_OUT * len(texts)))
+    workshop = settings.MODELS / ".tuning" / str(progress.job.pk)
+    workshop.mkdir(parents=True, exist_ok=True)
+    progress.report(0, f"Loading {given.model}")
+    base = locate(given.model, settings.MODELS)
+
+    def split_examples(chat: bool) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        pairs = examples(pool, texts, chat)
+        return pairs[held_out:], pairs[:held_out]
+
+    def report(fraction: float, curve: list[dict[str, Any]]) -> None:
+        progress.report(
+            fraction, f"Epoch {len(curve)} of {given.epochs}, held-out loss {curve[-1]['held_out']:.3f}"
+        )
+        if curve != progress.job.details.get("curve"):
+            progress.show(curve=list(curve))
+
+    rate = given.learning_rate or (5e-4 if given.method == "lora" else 5e-5)
+    curve = fine_tune(
+        base,
+        split_examples,
+        Schedule(given.epochs, given.batch_size, rate, seed=given.seed),
+        lora_rank=given.rank if given.method == "lora" else None,
+        prompt_weight=given.prompt_weight,
+        folder=workshop / "model",
+        checkpoint=workshop / "checkpoint.pt",
+        report=report,
+    )
+    with progress.saving():
+        progress.show(curve=curve)
+        used = options | {"revision": base.revision, "learning_rate": rate}
+        keys = [text.key for text in texts]
+        TunedModel.objects.create(name=given.name, pool=pool, settings=used, curve=curve, articles=keys)
+        (workshop / "model").rename(settings.MODELS / given.name)
+    shutil.rmtree(workshop)
+    best = curve[best_epoch(curve)]
+    return (
+        f"{given.name} is ready to generate with. Held-out loss went from {curve[0]['held_out']:.3f} to "
+        f"{best['held_out']:.3f} at epoch {best['epoch']}, with {len(texts) - held_out:,} articles and {held_out:,} held out."
+    )

@@ -1,0 +1,59 @@
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from generation.models import TunedModel
+from generation.options import SMALL_MODEL, GenerationOptions, TuningOptions
+from generation.runs import single_runs, start_generation
+from generation.tuning import start_tuning, training_lines
+from whowrote.articles.models import Pool
+from whowrote.forms import options_form
+from whowrote.jobs.views import follow
+from whowrote.options import build
+from whowrote.pages import download, form_page, guarded
+
+
+@guarded("articles.change_pool", "jobs.add_job")
+def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    # The form goes on from the last run, so that what was tried on a few can be run on all.
+    last = pool.jobs.filter(kind="generate").first()
+    initial: dict[str, Any] = last.arguments["options"] | {"name": ""} if last else {"model": SMALL_MODEL}
+    initial |= {"model": request.GET["model"], "base_url": ""} if "model" in request.GET else {}
+
+    @transaction.atomic
+    def start(form: forms.Form) -> HttpResponseBase:
+        runs = single_runs(build(GenerationOptions, form.cleaned_data))
+        return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
+
+    make_form = partial(options_form(GenerationOptions), initial=initial)
+    tuned = TunedModel.objects.values_list("name", flat=True)
+    return form_page(
+        request, make_form, start, "admin/generate.html", "Generate", pool=pool, tab="generate", tuned=tuned
+    )
+
+
+@guarded("generation.add_tunedmodel", "jobs.add_job")
+def tune(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    return form_page(
+        request,
+        options_form(TuningOptions),
+        lambda form: follow(start_tuning(pool, build(TuningOptions, form.cleaned_data))),
+        "admin/tune.html",
+        "Fine-tune",
+        pool=pool,
+        tab="tune",
+        articles=pool.articles.usable().filter(split="finetune", source="human").count(),
+        jobs=pool.jobs.filter(kind="tune"),
+    )
+
+
+@guarded("articles.view_article")
+def training_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    return download(f"{pool}-training.jsonl", "application/jsonl", training_lines(pool))

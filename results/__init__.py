@@ -1,0 +1,1 @@
+"""People and detectors side by side."""

@@ -1,0 +1,341 @@
+"""A study's results, as the one structure that the page, the report, the API and the command line all show."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+
+from experiments.anonymising import MASKED, anonymise
+from experiments.design import design_of
+from experiments.models import Study
+from experiments.watching import participant_flow
+from results.judges import HUMANS, MAJORITY, Answers, Detector, Subjects, detectors_on
+from results.statistics import agreement, curves
+from results.statistics.estimates import holm
+from results.statistics.pan import pan_metrics
+from results.statistics.verdicts import Verdicts, contrast, describe, rate
+from results.stored_model import StoredModel
+from whowrote.errors import Refusal
+from whowrote.options import option
+
+DEFAULT_TERMS = ("condition", "news_consumption", "ai_knowledge")
+LARGEST_CROWD = 51
+
+
+@dataclass(frozen=True)
+class View:
+    include: Literal["counted", "finished", "everybody"] = option(
+        "counted",
+        main=True,
+        label="Participants",
+        help="Finishers who are not excluded, all finishers, or unfinished runs too.",
+    )
+    term: tuple[str, ...] = option(
+        (),
+        main=True,
+        label="Model terms",
+        help="condition, source, or a background question. Empty: the usual three.",
+    )
+    random: Literal["crossed", "article"] = option(
+        "crossed",
+        main=True,
+        label="Random intercepts",
+        help="For articles and participants, or for articles alone as in the paper.",
+    )
+
+
+def detector_row(
+    detector: Detector, subjects: Subjects, items: np.ndarray, share: float
+) -> tuple[dict[str, Any], Verdicts | None]:
+    """A detector that lacks any score gets a row without numbers: a subset would not be the same test."""
+    missing = int(np.isnan(detector.chances[items]).sum())
+    verdicts = subjects.scored(items[:0] if missing else items, detector.chances)
+    abstained = sum((subjects.rows[i].key, subjects.rows[i].digest) in detector.abstained for i in items)
+    told = {
+        "name": detector.run.name,
+        "kind": "detector",
+        "complete": not missing,
+        "missing": missing,
+        "abstained": abstained,
+    }
+    return told | describe(verdicts, share) | {"notes": detector.run.notes}, None if missing else verdicts
+
+
+def by_generator(judges: dict[str, Verdicts], subjects: Subjects) -> list[dict[str, Any]]:
+    """Each generator's articles against all human ones; in a pair study, each generator's pairs."""
+    rows = []
+    for generator in subjects.generators():
+        for name, verdicts in judges.items():
+            own = verdicts.where(np.isin(subjects.generator[verdicts.item], ["", generator]))
+            rows.append(
+                {
+                    "generator": generator,
+                    "name": name,
+                    "n": int(np.sum(subjects.generator[own.item] == generator)),
+                }
+                | rate("balanced_accuracy", own.balanced_accuracy())
+                | rate("recall", own.recall(True))
+                | rate("auroc", own.auroc())
+            )
+    return rows
+
+
+class Analysis:
+    def __init__(self, study: Study, view: View = View(), *, patient: bool = False) -> None:
+        self.study, self.view, self.design = study, view, design_of(study)
+        self.patient = patient
+        self.share = 0.5 if self.design.pairs else self.design.settings["machine_share"] / 100
+        self.subjects = Subjects.of_study(study)
+        self.answers = answers = Answers(study, self.subjects)
+        self.chosen = {
+            "counted": answers.counted,
+            "finished": answers.finished,
+            "everybody": answers.finished | True,
+        }[view.include]
+        self.humans = answers.verdicts.where(self.chosen)
+        self.detectors = detectors_on(study.pool, self.subjects)
+        self.rows, self.judges = self._side_by_side(self.humans)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.summary | {"mixed_model": self.mixed_model}
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """Everything but the mixed model, which alone can take long."""
+        humans, answers = self.humans, self.answers
+        positions = answers.position[self.chosen].astype(float)
+        right, votes = self.subjects.votes(humans)
+        once = np.unique(self.subjects.vote, return_index=True)[1]
+        machine_votes = np.where(self.subjects.is_machine, right, votes - right)
+        return {
+            "study": self.study.slug,
+            "simulated": self.study.purpose != Study.Purpose.REAL,
+            "design_hash": self.study.design_hash,
+            "participants": len(np.unique(humans.person)),
+            "answers": len(humans),
+            "machine_share": self.share,
+            "judges": self.rows,
+            "agreement": self._agreement(),
+            "fleiss_kappa": agreement.fleiss_kappa(machine_votes[once], votes[once]),
+            "flow": participant_flow(self.study),
+            "exclusions": [
+                {"participants": name, "n": int(chosen.sum())}
+                | rate("balanced_accuracy", answers.verdicts.where(chosen).balanced_accuracy())
+                for name, chosen in (
+                    ("with exclusions", answers.counted),
+                    ("without exclusions", answers.finished),
+                )
+            ],
+            **self._conditions(),
+            "by_generator": by_generator(self.judges, self.subjects),
+            "articles": self._articles(right, votes),
+            "by_participant": self._by_participant(),
+            "confidence": curves.accuracy_by(humans, answers.confidence[self.chosen], "confidence"),
+            "flags": self._flags(),
+            "roc": {name: curve for name, verdicts in self.judges.items() if (curve := curves.roc(verdicts))},
+            "calibration": {
+                name: curves.calibration(verdicts) for name, verdicts in self.judges.items() if name != HUMANS
+            },
+            "crowd": self._crowd(right, votes),
+            "learning": {
+                "by_position": curves.accuracy_by(humans, positions, "position"),
+                "slope": contrast(curves.slope(humans, positions)),
+            },
+            "pan": self._pan(),
+        }
+
+    @property
+    def mixed_model(self) -> dict[str, Any]:
+        """A request never waits for a large model. A command or a job fits it, and then everybody sees it."""
+        return self.model.result(patient=self.patient)
+
+    @cached_property
+    def model(self) -> StoredModel:
+        questions = {
+            question.name: question
+            for question in self.design.questions_on("background")
+            if question.kind != "text"
+        }
+        if unknown := set(self.view.term) - {"condition", "source", *questions}:
+            raise Refusal(
+                f"“{min(unknown)}” is not a term. There are: {', '.join(['condition', 'source', *questions])}."
+            )
+        usual = [
+            name
+            for name in DEFAULT_TERMS
+            if name in questions or (name == "condition" and len(self.design.conditions) > 1)
+        ]
+        # The export's own bands and masks, so that its R script fits the same model.
+        people = {
+            int(index): self.answers.people[index]["background"] for index in np.unique(self.humans.person)
+        }
+        background = anonymise(people, list(questions.values()))
+        factors: dict[str, list[Any]] = {}
+        for name in self.view.term or usual:
+            if name == "condition":
+                factors[name] = self.answers.condition[self.chosen].tolist()
+            elif name == "source":
+                factors[name] = [self.subjects.rows[item].source for item in self.humans.item]
+            else:
+                levels = {
+                    index: None if own.get(name) == MASKED else own.get(name)
+                    for index, own in background.items()
+                }
+                factors[name] = [levels[person] for person in self.humans.person.tolist()]
+        groups = {"article": self.subjects.vote[self.humans.item]}
+        groups |= {"participant": self.humans.person} if self.view.random == "crossed" else {}
+        baselines = {"condition": list(self.design.conditions), "source": ["human"]}
+        return StoredModel(self.humans.correct, factors, groups, baselines)
+
+    def _side_by_side(self, humans: Verdicts) -> tuple[list[dict[str, Any]], dict[str, Verdicts]]:
+        items = np.unique(humans.item) if len(humans) else np.arange(len(self.subjects.rows))
+        judges = {HUMANS: humans, MAJORITY: self.subjects.majority(humans)}
+        rows = [
+            {"name": name, "kind": name, "complete": True} | describe(own, self.share)
+            for name, own in judges.items()
+        ]
+        for detector in self.detectors:
+            row, verdicts = detector_row(detector, self.subjects, items, self.share)
+            row["added_later"] = bool(self.study.opened_at and detector.run.created_at > self.study.opened_at)
+            row["selected_against"] = detector.run.name == self.design.settings["selected_against"]
+            rows.append(row)
+            judges |= {row["name"]: verdicts} if verdicts else {}
+        people = humans.balanced_accuracy()
+        for row in rows:
+            own = (
+                judges[row["name"]].balanced_accuracy()
+                if row["name"] in judges and row["name"] != HUMANS
+                else None
+            )
+            row["against_humans"] = contrast(own - people if own and people else None)
+        return rows, {name: verdicts for name, verdicts in judges.items() if len(verdicts)}
+
+    def _agreement(self) -> list[dict[str, Any]]:
+        """Between the judges that give one verdict per article, and where only one of two is right."""
+        rows = []
+        for (a, first), (b, second) in combinations(
+            ((n, v) for n, v in self.judges.items() if n != HUMANS), 2
+        ):
+            outcomes = Counter(zip(first.correct.tolist(), second.correct.tolist(), strict=True))
+            rows.append(
+                {"a": a, "b": b, "kappa": agreement.cohen_kappa(first.said_machine, second.said_machine)}
+                | {"both_right": outcomes[True, True], "only_a_right": outcomes[True, False]}
+                | {"only_b_right": outcomes[False, True], "both_wrong": outcomes[False, False]}
+            )
+        return rows
+
+    def _conditions(self) -> dict[str, Any]:
+        names = list(self.design.conditions) if len(self.design.conditions) > 1 else []
+        arms = {
+            name: self.answers.verdicts.where(self.chosen & (self.answers.condition == name))
+            for name in names
+        }
+        estimates = {name: estimate for name, arm in arms.items() if (estimate := arm.balanced_accuracy())}
+        contrasts = [
+            {"a": a, "b": b} | (contrast(estimates[b] - estimates[a]) or {})
+            for a, b in combinations(estimates, 2)
+        ]
+        for row, adjusted in zip(contrasts, holm([row["p"] for row in contrasts]), strict=True):
+            row["p_adjusted"] = adjusted
+        rows = [
+            {"condition": name} | row
+            for name, arm in arms.items()
+            if len(arm)
+            for row in self._side_by_side(arm)[0]
+        ]
+        return {"by_condition": rows, "contrasts": contrasts}
+
+    def _articles(self, right: np.ndarray, votes: np.ndarray) -> list[dict[str, Any]]:
+        """Hardest first, with each judge's p_machine."""
+        chances = {
+            name: dict(zip(v.item.tolist(), v.score.tolist(), strict=True))
+            for name, v in self.judges.items()
+            if name != HUMANS
+        }
+        rows = [
+            {
+                "article": row.key,
+                "second_article": row.second_key,
+                "source": row.source,
+                "n": int(votes[index]),
+            }
+            | {"accuracy": float(right[index] / votes[index]) if votes[index] else None}
+            | {"p_machine": {name: own[index] for name, own in chances.items() if index in own}}
+            for index, row in enumerate(self.subjects.rows)
+            if any(index in own for own in chances.values())
+        ]
+        return sorted(
+            rows, key=lambda row: (row["accuracy"] or 0, row["article"], row["second_article"] or "")
+        )
+
+    def _by_participant(self) -> list[dict[str, Any]]:
+        """How many people reached each accuracy. Nobody is named."""
+        right, total = np.bincount(self.humans.person, self.humans.correct), np.bincount(self.humans.person)
+        counts = Counter((right[total > 0] / total[total > 0]).tolist())
+        return [{"accuracy": accuracy, "participants": count} for accuracy, count in sorted(counts.items())]
+
+    def _flags(self) -> list[dict[str, Any]]:
+        """For each yes-or-no question of a trial, the share of yes by source and verdict."""
+        rows, everything = [], self.answers.verdicts
+        for question in self.design.questions_on("trial"):
+            if {value for value, _ in question.choices} != {"yes", "no"}:
+                continue
+            given = np.array([details.get(question.name, "") for details in self.answers.details], dtype=str)
+            for source, said in ((False, False), (False, True), (True, False), (True, True)):
+                own = (
+                    self.chosen
+                    & (given != "")
+                    & (everything.is_machine == source)
+                    & (everything.said_machine == said)
+                )
+                if own.any():
+                    told = {
+                        "question": question.name,
+                        "source": _side(source),
+                        "verdict": _side(said),
+                        "n": int(own.sum()),
+                    }
+                    rows.append(told | rate("yes", everything.where(own).mean(given[own] == "yes")))
+        return rows
+
+    def _crowd(self, right: np.ndarray, votes: np.ndarray) -> list[dict[str, Any]]:
+        """Up to the fewest votes that any article has, so that every size is measured on the same articles."""
+        if MAJORITY not in self.judges or not self.judges[MAJORITY].has_both_classes:
+            return []
+        majority, rows = self.judges[MAJORITY], []
+        right, votes = right[majority.item], votes[majority.item]
+        for size in range(1, min(LARGEST_CROWD, int(votes.min())) + 1, 2):
+            rows.append(
+                {"size": size}
+                | rate("balanced_accuracy", majority.class_mean(agreement.crowd_is_right(right, votes, size)))
+            )
+        return rows
+
+    def _pan(self) -> list[dict[str, Any]]:
+        rows = []
+        for name, verdicts in self.judges.items() if self.design.pairs else ():
+            scores = verdicts.score if verdicts.has_scores else verdicts.said_machine.astype(float)
+            rows += (
+                [{"name": name} | metrics] if (metrics := pan_metrics(verdicts.is_machine, scores)) else []
+            )
+        return rows
+
+
+def _side(machine: bool) -> str:
+    return "machine" if machine else "human"
+
+
+def current_analysis(study: Study, view: View) -> Analysis:
+    """A page and each of its figures are requests of their own, and share one analysis while nothing changes."""
+    people = study.participants.order_by("pk").values_list("pk", "state", "excluded", "stage", "step")
+    active = study.participants.present().count()
+    runs = study.pool.detector_runs.values_list("pk", flat=True)
+    return _remembered(study, view, hash((study.opened_at, tuple(people), active, tuple(runs))))
+
+
+@lru_cache(maxsize=4)
+def _remembered(study: Study, view: View, state: int) -> Analysis:
+    return Analysis(study, view)

@@ -1,0 +1,152 @@
+"""The answer in a sentence, and the methods paragraph, written from the results and the frozen design."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
+
+from experiments.exclusions import FLAGS
+from results.analysis import Analysis
+from results.display.tables import percent
+from whowrote.articles.languages import language_name
+
+INCLUDED = {
+    "counted": "finishers who were not excluded",
+    "finished": "all finishers",
+    "everybody": "all runs, unfinished ones too",
+}
+
+
+def headline(results: Mapping[str, Any]) -> str:
+    rows = [row for row in results["judges"] if row["balanced_accuracy"] is not None]
+    humans = next((row for row in rows if row["kind"] == "humans"), None)
+    detectors = [row for row in rows if row["kind"] == "detector"]
+    best = max(detectors, key=lambda row: row["balanced_accuracy"], default=None)
+    named = best and (
+        f"The best of {len(detectors)} detectors, {best['name']},"
+        if detectors[1:]
+        else f"The detector {best['name']}"
+    )
+    detector = f" {named} reaches {percent(best['balanced_accuracy'])}." if best else ""
+    if "answers" not in results:
+        return (
+            f"{detector[1:-1]} balanced accuracy."
+            if best
+            else "No detector has scored this pool's test split yet."
+        )
+    if not humans:
+        return (
+            "There are too few answers for a result yet."
+            if results["answers"]
+            else "Nobody has finished yet."
+        ) + detector
+    people = results["participants"]
+    sentence = f"{people:,} participant{pluralize(people)} told human from machine text with {percent(humans['balanced_accuracy'])} balanced accuracy"
+    if interval := humans["balanced_accuracy_interval"]:
+        verdict = (
+            "better than chance"
+            if interval[0] > 0.5
+            else "worse than chance"
+            if interval[1] < 0.5
+            else "which cannot be told from chance"
+        )
+        sentence += f" (95% interval {percent(interval[0])} to {percent(interval[1])}), {verdict}"
+    return f"{sentence}.{detector}"
+
+
+def methods(analysis: Analysis) -> list[str]:
+    study, design = analysis.study, analysis.design
+    given = design.settings
+    keys = {row.key: row.source for row in analysis.subjects.rows}
+    keys |= {row.second_key: row.second_source or "" for row in analysis.subjects.rows if row.second_key}
+    sources = Counter(keys.values())
+    humans = sources.pop("human", 0)
+    text = [
+        f"The study used {humans:,} human and {sources.total():,} machine articles in {language_name(design.articles_language)}, "
+        f"the latter by {_listed([f'{name} ({number:,})' for name, number in sources.most_common()])}."
+    ]
+    imported, everybody = study.participants.exclude(imported_as="").count(), study.participants.count()
+    if imported:
+        text.append(
+            f"The answers of {imported:,} participants were collected elsewhere and imported, so whowrote does not know their procedure."
+        )
+    if not imported or imported < everybody:
+        text += _procedure(analysis)
+    if design.overruled:
+        text.append(
+            f"The audit found giveaways of form ({'; '.join(design.overruled['findings'])}). The researcher opened the study all the same: “{design.overruled['reason']}”"
+        )
+    if given["selected_against"]:
+        text.append(
+            f"The machine articles were selected from those that fooled the detector {given['selected_against']}."
+        )
+    rulings = Counter(study.participants.exclude(ruling="").values_list("ruling", flat=True))
+    if rulings:
+        text.append(
+            f"By the researcher's own ruling, {rulings['exclude']:,} participants were excluded and {rulings['include']:,} included."
+        )
+    statistics = (
+        f"Results are on {INCLUDED[analysis.view.include]}. Detectors were scored on exactly the texts that participants judged. "
+        "Intervals are Wilson intervals at the effective sample size under two-way cluster-robust variance, by participant and by "
+        f"story. The design was frozen on {study.opened_at:%Y-%m-%d}, with the SHA-256 hash {study.design_hash}."
+    )
+    return [" ".join(text), statistics]
+
+
+def _procedure(analysis: Analysis) -> list[str]:
+    design = analysis.design
+    given, conditions = design.settings, design.conditions.values()
+    varied = "on average " if len(design.quota.deck) > 1 else ""
+    task = (
+        f"{given['trials']} pairs of a human and a machine version of one story, with the sides counterbalanced, and chose the human's"
+        if design.pairs
+        else f"{given['trials']} articles, {varied}{given['machine_share']}% of them by machines, and judged each as human or machine"
+    )
+    text = [
+        f"After giving consent, each participant read {task}.",
+        f"Articles were drawn afresh for each person from those with the fewest judgments, in random order and never twice from one "
+        f"story, with a target of {given['judgments']} judgments each{' in every condition' * (len(conditions) > 1)}.",
+    ]
+    if not design.pairs:
+        text.append(
+            f"Participants were {'' if given['tell_share'] else 'not '}told the share of machine articles."
+        )
+    for page, words in (
+        ("trial", "Each trial also asked for"),
+        ("background", "Background questions covered"),
+    ):
+        if names := [question.name.replace("_", " ") for question in design.questions_on(page)]:
+            text.append(f"{words} {_listed(names)}.")
+    described = [
+        f"headlines {'shown where there were any' if own['show_headline'] else 'hidden'}, {own['practice_trials'] or 'no'} practice "
+        f"trials, {'feedback after each trial' if own['feedback'] else 'no feedback'}"
+        for own in conditions
+    ]
+    named = "; ".join(f"{own['name']} ({words})" for own, words in zip(conditions, described, strict=True))
+    text.append(
+        f"Participants were assigned at random, in balanced numbers, to the conditions {named}."
+        if described[1:]
+        else f"For everybody: {described[0]}."
+    )
+    if checks := given["attention_checks"]:
+        text.append(
+            f"{checks} attention check{pluralize(checks, ' was,s were')} mixed in and kept out of the results."
+        )
+    limits = {
+        "failed_checks": f" (more than {given['allowed_failed_checks']})",
+        "speeding": f" (a median under {given['speeding_seconds']} s)",
+        "left_tab": f" (on more than {given['allowed_tab_leaves']} trials)",
+    }
+    rules = [FLAGS[flag].lower() + limits.get(flag, "") for flag in given["exclude_for"]]
+    return [
+        *text,
+        f"By rules fixed before opening, people were excluded for {_listed(rules)}."
+        if rules
+        else "No rule excluded anybody.",
+    ]
+
+
+def _listed(words: list[str]) -> str:
+    return str(get_text_list(list(words), "and"))

@@ -1,0 +1,28 @@
+"""Fitting a large study's mixed model as a job."""
+
+import dataclasses
+from typing import Any
+
+from experiments.models import Study
+from results.analysis import Analysis, View
+from whowrote.jobs.models import Job
+from whowrote.jobs.queue import create_job
+from whowrote.jobs.running import Progress
+from whowrote.options import build
+
+
+def start_fitting(study: Study, view: View) -> Job:
+    return create_job(
+        "model",
+        f"Fit the mixed model of {study}",
+        study.pool,
+        study_id=study.pk,
+        view=dataclasses.asdict(view),
+    )
+
+
+def run_fitting(progress: Progress, study_id: int, view: dict[str, Any]) -> str:
+    progress.report(0.1, "Fitting")
+    model = Analysis(Study.objects.get(pk=study_id), build(View, view), patient=True).mixed_model
+    progress.show(study=study_id)
+    return model["problem"] or "The model is fitted, and stands in the results until further answers come in."

@@ -1,0 +1,30 @@
+import json
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from detectors.models import Run
+from results.pairs import answer_pairs
+from whowrote import command
+from whowrote.articles.models import Pool
+from whowrote.jobs.terminal import progress_bar
+
+
+class Command(command.Command):
+    help = "Answer PAN's pairs with a saved detector, as JSON Lines. With --truth, the metrics go to stderr."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pool", help="The pool that the detector was run on.")
+        parser.add_argument("detector")
+        parser.add_argument("file")
+        parser.add_argument("--truth")
+
+    def handle(self, *, pool: str, detector: str, file: str, truth: str | None, **options: Any) -> str:
+        run = Run.named(Pool.named(pool), detector)
+        with progress_bar() as report:
+            rows, metrics = answer_pairs(
+                run, command.load_file(file), command.load_file(truth) if truth else None, report
+            )
+        if metrics:
+            self.stderr.write(json.dumps(metrics), str)
+        return "".join(json.dumps(row) + "\n" for row in rows)

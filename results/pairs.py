@@ -1,0 +1,35 @@
+"""PAN's pairs in, and its answers out."""
+
+from typing import Any
+
+import numpy as np
+
+from detectors.models import Run
+from detectors.runs import Report, score_with, unseen_by
+from results.statistics.pan import first_is_machine, pan_metrics
+from whowrote.articles.layouts import Layout, Sheet
+from whowrote.articles.text.recipe import Text
+from whowrote.tables.reader import File
+
+
+def answer_pairs(
+    run: Run, pairs: File, truth: File | None, report: Report
+) -> tuple[list[dict[str, Any]], dict[str, float] | None]:
+    """Each pair's answer, above 0.5 if its second text is the human's, and the metrics if the truth is given.
+
+    A pair with a text that the detector was fitted on, or cannot judge, gets no answer: exactly 0.5.
+    """
+    sheet = Sheet(pairs, Layout(), truth)
+    sheet.table.require(sheet.columns, "id", "text1", "text2")
+    ids = [row.cells[sheet.columns["id"]] for row in sheet.table.rows]
+    texts = [
+        Text(key=f"{n} {side}", story=str(n), body=row.cells[side])
+        for n, row in enumerate(sheet.table.rows)
+        for side in ("text1", "text2")
+    ]
+    known = {each.text.key: each.p_machine for each in score_with(run, unseen_by(run, texts), report)[1]}
+    chances = np.array([known.get(text.key) for text in texts], dtype=float)
+    answers = first_is_machine(chances[0::2], chances[1::2])
+    labels = np.array([text.is_machine for _, text in sheet.texts()[0::2]]) if truth else None
+    rows = [{"id": key, "is_human": float(answer)} for key, answer in zip(ids, answers, strict=True)]
+    return rows, None if labels is None else pan_metrics(labels, answers)

@@ -1,0 +1,40 @@
+"""The power of a study's design, before anybody is paid."""
+
+import dataclasses
+from typing import Any
+
+from experiments.design import design_of, plan
+from experiments.models import Study
+from results.statistics.power import Assumptions, plan_sizes
+from whowrote.errors import Refusal
+from whowrote.jobs.models import Job
+from whowrote.jobs.queue import create_job
+from whowrote.jobs.running import Progress
+from whowrote.options import build
+
+
+def start_planning(study: Study, assumptions: Assumptions) -> Job:
+    quota = plan(study).quota if study.is_draft else design_of(study).quota
+    if not quota.people:
+        raise Refusal(f"{study} holds answers that were collected elsewhere. Copy it to plan a new one.")
+    design = {
+        "articles": sum(quota.strata.values()) // (2 if study.trial_type == "pair" else 1),
+        "people": quota.people,
+        "trials": quota.trials,
+        "conditions": study.conditions.count(),
+    }
+    return create_job(
+        "plan", f"Power of {study}", study.pool, design=design, assumptions=dataclasses.asdict(assumptions)
+    )
+
+
+def run_planning(progress: Progress, design: dict[str, int], assumptions: dict[str, Any]) -> str:
+    given = build(Assumptions, assumptions)
+    found = plan_sizes(given=given, tick=lambda share: progress.report(share, "Simulating studies"), **design)
+    progress.show(**found, wanted=given.power)
+    own = found["design"]
+    effect = "a difference between two conditions" if design["conditions"] > 1 else "accuracy above chance"
+    return (
+        f"With {own['articles']:,} articles and {own['participants']:,} participants, {own['power']:.0%} of "
+        f"{given.simulations:,} simulated studies find {effect} of {given.effect:g} points."
+    )

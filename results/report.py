@@ -1,0 +1,136 @@
+"""The one-file HTML report, and the replication package."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from detectors.models import Score
+from experiments import columns
+from experiments.design import design_json
+from experiments.export import response_rows
+from results.analysis import Analysis
+from results.display import prose
+from results.display.sections import study_sections
+from whowrote.articles.models import Snapshot
+from whowrote.figures import data_uri
+from whowrote.tables.writer import csv_chunks
+
+MEANINGS = {
+    "participant": "A random pseudonym, unrelated to the order of arrival.",
+    "condition": "The participant's condition.",
+    "status": "finished, excluded or unfinished.",
+    "position": "The trial's place among the participant's test trials.",
+    "article": "The article's id. In a pair, the one shown first.",
+    "second_article": "The article shown second.",
+    "answer": "Who the participant said wrote the article: human or machine.",
+    "story": "Shared by a human article and its machine versions.",
+    "source": "Who wrote the article: human, or the generator.",
+    "generator": "The generator of the trial's machine text, if it has one.",
+    "correct": "1 if the answer was right.",
+    "page_ms": "Milliseconds on the page, by the browser. Empty without JavaScript.",
+    "server_ms": "Milliseconds since the previous step, by the server.",
+    "copied": "1 if text was copied on this page.",
+    "left_tab": "1 if the participant left the tab or window on this page.",
+    "translated": "1 if the browser translated this page.",
+    "device": "phone, tablet or desktop.",
+    "flags": "What the participant was flagged for.",
+    columns.MARK: "These answers are made up, in a rehearsal.",
+}
+
+
+def report_html(analysis: Analysis) -> str:
+    results = analysis.summary
+    sections = study_sections(results, analysis.mixed_model)
+    context = {
+        "study": analysis.study,
+        "results": results,
+        "headline": prose.headline(results),
+        "methods": prose.methods(analysis),
+        "sections": [(section, data_uri(section.drawing) if section.drawing else "") for section in sections],
+        "style": (settings.ASSETS / "static/whowrote/results.css").read_text(),
+    }
+    return render_to_string("results/report.html", context)
+
+
+def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> None:
+    """Anonymised. The texts are left out unless asked for, since they may be under copyright."""
+    study, simulated = analysis.study, analysis.summary["simulated"]
+    header = next(response_rows(study))
+    tables: dict[str, Iterable[Sequence[object]]] = {
+        "answers.csv": response_rows(study, everybody=analysis.view.include != "counted"),
+        "scores.csv": _scores(analysis),
+        "codebook.csv": _codebook(analysis, header),
+        "articles.csv": _articles(analysis, articles),
+    }
+    texts = {
+        "design.json": design_json(study),
+        "results.json": json.dumps(analysis.as_json(), indent=1),
+        "refit.R": _r_script(analysis),
+        "README.txt": render_to_string(
+            "results/package_readme.txt", {"study": study, "simulated": simulated, "articles": articles}
+        ),
+    }
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as package:
+        for name, rows in tables.items():
+            with io.TextIOWrapper(package.open(name, "w"), "utf-8", newline="") as stream:
+                stream.writelines(csv_chunks(rows))
+        for name, text in texts.items():
+            package.writestr(name, text)
+
+
+def _snapshots(analysis: Analysis) -> Any:
+    items = analysis.study.items.filter(practice=False)
+    return Snapshot.objects.filter(pk__in=items.values("text")) | Snapshot.objects.filter(
+        pk__in=items.values("second")
+    )
+
+
+def _scores(analysis: Analysis) -> Iterator[Sequence[object]]:
+    shown = set(_snapshots(analysis).values_list("key", "digest"))
+    scores = Score.objects.filter(run__pool=analysis.study.pool, variant="").order_by("run", "article")
+    yield ["article", "detector", "p_machine"]
+    for key, digest, name, chance in scores.values_list(
+        "article", "digest", "run__name", "p_machine"
+    ).iterator():
+        if (key, digest) in shown:
+            yield key, name, chance
+
+
+def _articles(analysis: Analysis, texts: bool) -> Iterator[Sequence[object]]:
+    fields = ["source", "story", *(["headline", "subheading", "body"] if texts else [])]
+    yield ["id", *fields, "body_sha256"]
+    yield from _snapshots(analysis).order_by("key").values_list("key", *fields, "digest").iterator()
+
+
+def _codebook(analysis: Analysis, header: Sequence[object]) -> Iterator[Sequence[object]]:
+    questions = {question.name: question for question in analysis.design.questions}
+    yield ["column", "meaning", "values"]
+    for name in map(str, header):
+        if question := questions.get(name):
+            values = "; ".join(f"{value} = {label}" for value, label in question.choices) or (
+                "bands" if name == "age" else "a number"
+            )
+            masked = question.identifying and question.page == "background"
+            yield name, question.label, values + "; masked = shared by fewer than five people" * masked
+        else:
+            yield name, MEANINGS[name], ""
+
+
+def _r_script(analysis: Analysis) -> str:
+    def text(value: object) -> str:
+        """An R string. JSON's escapes are R's too, so no name or level can end it early."""
+        return json.dumps(str(value), ensure_ascii=False)
+
+    levels = analysis.model.levels()
+    context = {
+        "factors": [(text(name), ", ".join(map(text, own))) for name, own in levels.items()],
+        "crossed": analysis.view.random == "crossed",
+        "pairs": analysis.design.pairs,
+        "finishers": analysis.view.include == "finished",
+    }
+    return render_to_string("results/refit.R", context)

@@ -1,0 +1,1 @@
+"""Every number that whowrote shows is computed here, in plain Python."""

@@ -1,0 +1,27 @@
+"""Agreement between judges, and among participants."""
+
+import numpy as np
+from scipy.stats import hypergeom
+
+
+def cohen_kappa(first: np.ndarray, second: np.ndarray) -> float | None:
+    """None where both always give one and the same verdict, so that chance explains everything."""
+    chance = first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean())
+    return float(((first == second).mean() - chance) / (1 - chance)) if chance < 1 else None
+
+
+def fleiss_kappa(machine_votes: np.ndarray, votes: np.ndarray) -> float | None:
+    """Over the articles with at least two votes, which may have different numbers of them."""
+    yes, total = machine_votes[votes > 1], votes[votes > 1]
+    if not 0 < yes.sum() < total.sum():
+        return None
+    agreeing = (yes * (yes - 1) + (total - yes) * (total - yes - 1)) / (total * (total - 1))
+    share = yes.sum() / total.sum()
+    chance = share**2 + (1 - share) ** 2
+    return float((agreeing.mean() - chance) / (1 - chance))
+
+
+def crowd_is_right(right_votes: np.ndarray, votes: np.ndarray, size: int) -> np.ndarray:
+    """For each article, the exact chance that most of `size` of its judges, drawn at random, are right."""
+    kinds, inverse = np.unique(np.column_stack([votes, right_votes]).astype(int), axis=0, return_inverse=True)
+    return hypergeom.sf(size // 2, kinds[:, 0], kinds[:, 1], size)[inverse]

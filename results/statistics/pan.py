@@ -1,0 +1,30 @@
+"""PAN 2024's pairs: scores for them, and its five metrics."""
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+
+def first_is_machine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The chance that the first text is the machine's, given each one's p_machine and that exactly one is."""
+    this_way, that_way = first * (1 - second), second * (1 - first)
+    total = this_way + that_way
+    return np.divide(this_way, total, out=np.full(len(total), 0.5), where=total > 0)
+
+
+def pan_metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, float] | None:
+    """Truth is true where the second text is the human's. A score of exactly 0.5 is no answer."""
+    if truth.all() or not truth.any():
+        return None
+    count, unanswered = len(truth), np.sum(scores == 0.5)
+    hits, false_alarms = np.sum(truth & (scores > 0.5)), np.sum(~truth & (scores > 0.5))
+    misses, right = np.sum(truth & (scores < 0.5)), hits + np.sum(~truth & (scores < 0.5))
+    metrics = {
+        "roc_auc": roc_auc_score(truth, scores),
+        "brier": 1 - np.mean((scores - truth) ** 2),
+        "c_at_1": (right + unanswered * right / count) / count,
+        "f1": 2 * hits / (hits + false_alarms + truth.sum()),
+        "f05u": 1.25 * hits / (1.25 * hits + 0.25 * (misses + unanswered) + false_alarms),
+    }
+    return {
+        name: float(value) for name, value in (metrics | {"mean": np.mean(list(metrics.values()))}).items()
+    }

@@ -1,0 +1,1 @@
+"""The ground: settings, URLs, command line and the Celery app."""

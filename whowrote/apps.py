@@ -1,0 +1,20 @@
+from django.apps import AppConfig, apps
+from django.contrib.admin import apps as admin_apps
+from django.db.models.signals import post_migrate
+
+from whowrote.roles import create_roles
+
+
+class GroundConfig(AppConfig):
+    default = True
+    name = "whowrote"
+
+    def ready(self) -> None:
+        # The auth app is listed after ours, so by its turn our permissions exist.
+        post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
+
+
+class AdminConfig(admin_apps.SimpleAdminConfig):
+    """Admin modules load with the URLs, so a command does not pay for importing them."""
+
+    default_site = "whowrote.site.Site"

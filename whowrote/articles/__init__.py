@@ -1,0 +1,1 @@
+"""Pools of articles: import, preparation and audit."""

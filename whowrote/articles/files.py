@@ -1,0 +1,71 @@
+"""Articles in and out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from django.db import transaction
+
+from whowrote.articles.languages import language_tag
+from whowrote.articles.layouts import Sheet
+from whowrote.articles.models import Article, Pool
+from whowrote.articles.preparing import describe_pool, prepare_pool
+from whowrote.articles.text.recipe import HUMAN, Text, prepare_one
+from whowrote.errors import Refusal, refuse_problems
+
+
+def new_texts(pool: Pool | None, sheet: Sheet) -> tuple[list[Text], int]:
+    """The articles that an import would add, and how many rows it would pass over as repeats."""
+    known = {text.key: text for text in pool.articles.texts()} if pool else {}
+    rows = sheet.texts(pool_has_humans=any(not text.is_machine for text in known.values()))
+    first_row: dict[str, int] = {}
+    added, problems = [], []
+    for number, text in rows:
+        twin = known.setdefault(text.key, text)
+        if twin is text:
+            first_row[text.key] = number
+            added.append(text)
+        elif text.source != twin.source or text.body not in (twin.original, twin.body):
+            where = f"row {first_row[text.key]}" if text.key in first_row else "the pool"
+            problems.append(
+                f"Row {number}: the id “{text.key}” is in {where} with another text or source. "
+                "Give it a new id, or import without the id column."
+            )
+    refuse_problems(problems)
+    return added, len(rows) - len(added)
+
+
+def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
+    """All or nothing. The pool is made if it does not exist."""
+    if not 0 < len(name) <= 100:
+        raise Refusal("A pool's name has 1 to 100 characters.")
+    with transaction.atomic():
+        pool, _ = Pool.objects.get_or_create(name=name, defaults={"language": language_tag(language or "en")})
+        pool.lock()
+        if language and language_tag(language) != pool.language:
+            raise Refusal(f"The pool {pool} is in “{pool.language}”. Use another pool for “{language}”.")
+        added, repeats = new_texts(pool, sheet)
+        recipe = pool.recipe
+        prepared = (prepare_one(text, recipe, pool.language) for text in added)
+        Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
+    if added and pool.stored_recipe:
+        prepare_pool(pool)
+    return f"{count_texts(added, 'Added')}{f' {repeats:,} were there already.' if repeats else ''} {describe_pool(pool)}"
+
+
+def count_texts(texts: Sequence[Text], verb: str) -> str:
+    kinds = Counter(
+        "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles"
+        for t in texts
+    )
+    return (
+        f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
+    )
+
+
+def article_rows(pool: Pool, left_out_too: bool = False) -> Iterator[Sequence[object]]:
+    columns = ["source", "story", "split", "headline", "subheading", "body"] + ["left_out"] * left_out_too
+    articles = pool.articles.all() if left_out_too else pool.articles.filter(left_out="")
+    yield ["id", *columns]
+    yield from (
+        articles.exclude(body="", left_out__gt="").order_by("id").values_list("key", *columns).iterator()
+    )

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from whowrote import command
+from whowrote.articles.files import import_articles
+from whowrote.articles.layouts import Layout, Sheet
+from whowrote.articles.text.recipe import SPLITS
+
+
+class Command(command.Command):
+    help = "Read articles from a CSV, TSV, Excel or JSON Lines file into a pool."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pool")
+        parser.add_argument("file")
+        parser.add_argument("--language", default="", help="Of a new pool. Default: en.")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="Which of the file's columns to use, as in body=text. Leave THEIRS empty for none.",
+        )
+        parser.add_argument(
+            "--source",
+            action="append",
+            default=[],
+            metavar="[VALUE=]SOURCE",
+            help="What a label means, as in 1=human. A source alone is that of every row.",
+        )
+        parser.add_argument("--split", choices=SPLITS, default="", help="The split of every row.")
+        parser.add_argument("--paired-rows", action="store_true", help="Each two rows are one story.")
+        parser.add_argument("--truth", help="PAN's truth file.")
+
+    def handle(self, *, pool: str, file: str, truth: str | None, **options: Any) -> str:
+        layout = Layout.from_arguments(options)
+        sheet = Sheet(command.load_file(file), layout, command.load_file(truth) if truth else None)
+        return import_articles(pool, sheet, options["language"])

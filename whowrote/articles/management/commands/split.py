@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from whowrote import command
+from whowrote.articles.models import Pool
+from whowrote.articles.preparing import Shares, split_pool
+from whowrote.options import build
+
+
+class Command(command.Command):
+    help = "Divide a pool's stories among the fine-tune, train, validation and test splits."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pool")
+        command.add_options(parser, Shares)
+
+    def handle(self, *, pool: str, **options: Any) -> str:
+        return split_pool(Pool.named(pool), build(Shares, options))

@@ -1,0 +1,144 @@
+import dataclasses
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from whowrote.articles.text.recipe import HUMAN, NO_RECIPE, SPLITS, LeftOut, Recipe, Text
+from whowrote.articles.text.sentences import count_words
+from whowrote.errors import Refusal
+from whowrote.options import build
+
+NAME_LENGTH = 200
+TEXT_LENGTH = 200_000
+
+
+def digest_of(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+class Pool(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    language = models.CharField(
+        max_length=30, default="en", help_text="Of the articles, such as en, da or ru."
+    )
+    stored_recipe = models.JSONField(null=True, editable=False)
+    created_at = models.DateTimeField("created", auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("pool", args=[self.pk])
+
+    @classmethod
+    def named(cls, name: str) -> "Pool":
+        if pool := cls.objects.filter(name=name).first():
+            return pool
+        others = ", ".join(cls.objects.values_list("name", flat=True))
+        raise Refusal(
+            f"There is no pool “{name}”. " + (f"There are: {others}." if others else "Import articles first.")
+        )
+
+    @property
+    def recipe(self) -> Recipe:
+        return NO_RECIPE if self.stored_recipe is None else build(Recipe, self.stored_recipe)
+
+    def changed_recipe(self, changes: Mapping[str, Any]) -> Recipe:
+        """The pool's recipe, or else the default one, with the values that are given."""
+        return build(Recipe, (self.stored_recipe or {}) | {k: v for k, v in changes.items() if v is not None})
+
+    def lock(self) -> None:
+        """Until the transaction ends, others who lock this pool wait."""
+        self.refresh_from_db(from_queryset=Pool.objects.select_for_update(no_key=True))
+
+
+class ArticleQuerySet(models.QuerySet["Article"]):
+    def usable(self) -> "ArticleQuerySet":
+        return self.filter(left_out="", words__gt=0)
+
+    def texts(self) -> list[Text]:
+        names = [field.name for field in dataclasses.fields(Text)]
+        return [Text(*row) for row in self.order_by("id").values_list(*names)]
+
+
+class Article(models.Model):
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="articles")
+    key = models.CharField("id", max_length=NAME_LENGTH)
+    source = models.CharField(
+        max_length=NAME_LENGTH, default=HUMAN, help_text="human, or the generator's name."
+    )
+    story = models.CharField(
+        max_length=NAME_LENGTH, help_text="Shared by a human article and its machine versions."
+    )
+    split = models.CharField(max_length=10, choices=[(name, name) for name in SPLITS], default="test")
+    headline = models.TextField(blank=True)
+    subheading = models.TextField(blank=True)
+    original = models.TextField("text", blank=True, max_length=TEXT_LENGTH)
+    body = models.TextField("as judged", blank=True, help_text="The text after the pool's recipe.")
+    digest = models.CharField(max_length=64)
+    words = models.PositiveIntegerField()
+    left_out = models.CharField(
+        max_length=40, blank=True, choices=[(why.value, why.value) for why in LeftOut]
+    )
+    continues = models.TextField(blank=True, help_text="The human opening that the generator went on from.")
+    aim = models.PositiveIntegerField(
+        null=True, help_text="The words of the human text that it is cut to match."
+    )
+    unedited = models.BooleanField(default=False)
+    provenance = models.JSONField(default=dict, blank=True)
+
+    objects = ArticleQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["pool", "key"], name="one_article_per_id"),
+            models.CheckConstraint(condition=models.Q(split__in=SPLITS), name="article_in_a_known_split"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @classmethod
+    def of(cls, pool: Pool, text: Text, **more: Any) -> "Article":
+        return cls(pool=pool, **vars(text) | body_fields(text.body), **more)
+
+
+def body_fields(body: str) -> dict[str, Any]:
+    return {"body": body, "digest": digest_of(body), "words": count_words(body)}
+
+
+class Snapshot(models.Model):
+    """An article as it stood when a study took it. Nothing in the pool can change it."""
+
+    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body")
+
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="snapshots")
+    key = models.CharField(max_length=NAME_LENGTH)
+    source = models.CharField(max_length=NAME_LENGTH)
+    story = models.CharField(max_length=NAME_LENGTH)
+    split = models.CharField(max_length=10)
+    headline = models.TextField(blank=True)
+    subheading = models.TextField(blank=True)
+    body = models.TextField()
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.key
+
+    @classmethod
+    def take(cls, pool: Pool, texts: Iterable[Text]) -> dict[str, "Snapshot"]:
+        taken = [
+            cls(pool=pool, digest=digest_of(t.body), **{name: getattr(t, name) for name in cls.KEPT})
+            for t in texts
+        ]
+        return {snapshot.key: snapshot for snapshot in cls.objects.bulk_create(taken, batch_size=500)}
+
+    @property
+    def is_machine(self) -> bool:
+        return self.source != HUMAN

@@ -1,0 +1,1 @@
+"""Text preparation and audit, in plain Python."""

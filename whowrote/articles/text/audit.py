@@ -1,0 +1,196 @@
+"""Giveaways of form: what lets a reader tell the classes apart without reading.
+
+Each cue compares the human texts with all machine texts, and with each generator's. It becomes a
+finding when its effect reaches the stated minimum and its p-value survives Holm's correction for
+all the comparisons made. Shares get Fisher's exact test, and length the Mann-Whitney test.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from whowrote.articles.text import marks, overlap
+from whowrote.articles.text.recipe import SPLITS, Text, copies
+from whowrote.articles.text.sentences import count_words, is_finished, sentences, tokens
+
+ALPHA = 0.05
+MIN_SHARE_GAP = 0.08
+MIN_STOCK_GAP = 0.15
+MIN_LENGTH_AUROC = 0.7
+MIN_LENGTH_GAP = 0.1
+EXAMPLES = 3
+
+TIDY, BOILERPLATE = {"tidy": True}, {"boilerplate": True}
+CUES: dict[str, tuple[Callable[[Text], Any], dict[str, Any]]] = {
+    "line breaks": (lambda t: "\n" in t.body, TIDY),
+    "curly quotes": (lambda t: marks.CURLY_QUOTES.search(t.body), TIDY),
+    "angle quotes": (lambda t: marks.ANGLE_QUOTES.search(t.body), TIDY),
+    "long dashes": (lambda t: marks.LONG_DASHES.search(t.body), TIDY),
+    "ellipsis character": (lambda t: marks.ELLIPSIS.search(t.body), TIDY),
+    "Markdown": (lambda t: marks.has_markdown(t.body), TIDY),
+    "broken characters": (lambda t: marks.is_broken(t.body), TIDY),
+    "unfinished last sentence": (lambda t: not is_finished(t.body), {"cut": True}),
+    "chatbot preamble": (
+        lambda t: marks.PREAMBLE.match(t.body) or marks.SIGN_OFF.search(t.body),
+        BOILERPLATE,
+    ),
+    "refusal": (lambda t: marks.REFUSAL.match(t.body), BOILERPLATE),
+    "dateline": (lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), BOILERPLATE),
+    "echoed headline": (lambda t: marks.echo_length(t.body, t.headline), BOILERPLATE),
+    "headline": (lambda t: t.headline, {"hide_headlines": True}),
+    "subheading": (lambda t: t.subheading, {"hide_headlines": True}),
+}
+"""Each cue's test, and the change to the recipe that removes it."""
+
+
+@dataclass
+class Finding:
+    cue: str
+    human: float
+    machine: float
+    """Shares of the texts, or mean words for length."""
+    p: float
+    generator: str
+    """Empty when it concerns the machine texts as a whole."""
+    fix: dict[str, Any]
+    examples: list[Text] = field(default_factory=list)
+    large: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.cue}: " + ", ".join(f"{name} {shown}" for name, _, shown in self.bars())
+
+    def bars(self) -> list[tuple[str, float, str]]:
+        """Each side's name, the length of its bar from 0 to 1, and its figure."""
+        shape, whole = (
+            ("{:.0f} words", max(self.human, self.machine)) if self.cue == "length" else ("{:.0%}", 1)
+        )
+        sides = (("human", self.human), (self.generator or "machine", self.machine))
+        return [(name, value / whole, shape.format(value)) for name, value in sides]
+
+
+@dataclass
+class Leak:
+    name: str
+    texts: list[Text]
+    fix: dict[str, Any]
+
+
+def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
+    sources = np.array([text.source for text in texts])
+    human = np.array([not text.is_machine for text in texts], dtype=bool)
+    if human.all() or not human.any():
+        return []
+    generators = sorted(set(sources[~human]))
+    groups = {"": ~human} | ({str(name): sources == name for name in generators} if generators[1:] else {})
+    lengths = np.array([count_words(text.body) for text in texts])
+    compared = [_compare_lengths(texts, lengths, human, group, name) for name, group in groups.items()]
+    for cue, values, fix, gap in _share_cues(texts, language, [*list(groups.values()), human]):
+        compared += [
+            _compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()
+        ]
+    findings: dict[str, Finding] = {}
+    for rank, finding in enumerate(sorted(compared, key=lambda finding: finding.p)):
+        if finding.p > ALPHA / (len(compared) - rank):
+            break
+        if finding.large and (finding.cue not in findings or not finding.generator):
+            findings[finding.cue] = finding
+    return list(findings.values())
+
+
+def find_leaks(texts: Sequence[Text]) -> list[Leak]:
+    usable = [text for text in texts if text.body and not text.left_out]
+    splits = defaultdict(set)
+    for text in usable:
+        splits[text.story].add(text.split)
+    twins = overlap.duplicates(text.body for text in usable)
+    leaks = [
+        Leak("machine text copied from a human text", list(copies(texts)), {"duplicates": True}),
+        Leak("duplicates", [usable[index] for index in twins], {"duplicates": True}),
+        Leak(
+            "stories that cross splits",
+            [t for t in usable if len(splits[t.story]) > 1],
+            {"join_splits": True},
+        ),
+    ]
+    return [leak for leak in leaks if leak.texts]
+
+
+def earliest_splits(texts: Sequence[Text]) -> dict[str, str]:
+    """The split for each story. A story that was tuned or trained on must never move into the test."""
+    return {t.story: t.split for t in sorted(texts, key=lambda text: -SPLITS.index(text.split))}
+
+
+def describe_style(texts: Sequence[Text], language: str) -> list[dict[str, Any]]:
+    """What a study is there to measure. It is described, and never blocked on or fixed."""
+
+    def measure(text: Text) -> dict[str, float]:
+        words = tokens(text.body) or [""]
+        triples = list(zip(words, words[1:], words[2:], strict=False))
+        return {
+            "words per sentence": len(words)
+            / max(1, sum(bool(s.strip()) for s in sentences(text.body, language))),
+            "letters per word": fmean(map(len, words)),
+            "different words among the first 100, %": 100 * len(set(words[:100])) / len(words[:100]),
+            "repeated three-word runs, %": 100 * (1 - len(set(triples)) / len(triples)) if triples else 0,
+        }
+
+    human, machine = ([measure(t) for t in texts if t.is_machine == side] for side in (False, True))
+    if not (human and machine):
+        return []
+    return [
+        {"measure": name, "human": fmean(m[name] for m in human), "machine": fmean(m[name] for m in machine)}
+        for name in human[0]
+    ]
+
+
+def _share_cues(
+    texts: Sequence[Text], language: str, groups: list[np.ndarray]
+) -> Iterator[tuple[str, np.ndarray, dict[str, Any], float]]:
+    for cue, (test, fix) in CUES.items():
+        yield cue, np.array([bool(test(text)) for text in texts]), fix, MIN_SHARE_GAP
+    split = [[s for s in sentences(text.body, language) if s.strip()] or [""] for text in texts]
+    for place, index in (("opening", 0), ("ending", -1)):
+        phrases = np.array([marks.stock_phrase(pieces[index]) for pieces in split])
+        for phrase in sorted({str(Counter(phrases[group]).most_common(1)[0][0]) for group in groups} - {""}):
+            yield f"stock {place} “{phrase}”", phrases == phrase, {"stock_phrase": [phrase]}, MIN_STOCK_GAP
+
+
+def _compare_shares(
+    cue: str,
+    texts: Sequence[Text],
+    has: np.ndarray,
+    human: np.ndarray,
+    group: np.ndarray,
+    generator: str,
+    fix: dict[str, Any],
+    gap: float,
+) -> Finding:
+    table = [[int((has & side).sum()), int((~has & side).sum())] for side in (human, group)]
+    shares = float(has[human].mean()), float(has[group].mean())
+    p = float(stats.fisher_exact(table).pvalue) if shares[0] != shares[1] else 1.0
+    marked = np.flatnonzero(has & (human if shares[0] > shares[1] else group))[:EXAMPLES]
+    return Finding(
+        cue, *shares, p, generator, fix, [texts[i] for i in marked], abs(shares[0] - shares[1]) >= gap
+    )
+
+
+def _compare_lengths(
+    texts: Sequence[Text], lengths: np.ndarray, human: np.ndarray, group: np.ndarray, generator: str
+) -> Finding:
+    test = stats.mannwhitneyu(lengths[human], lengths[group])
+    auroc = test.statistic / human.sum() / group.sum()
+    means = float(lengths[human].mean()), float(lengths[group].mean())
+    large = max(auroc, 1 - auroc) >= MIN_LENGTH_AUROC and abs(means[0] - means[1]) >= MIN_LENGTH_GAP * max(
+        means
+    )
+    among = np.flatnonzero(human | group)
+    examples = [texts[among[lengths[among].argmin()]], texts[among[lengths[among].argmax()]]]
+    p = float(np.nan_to_num(test.pvalue, nan=1))
+    return Finding(
+        "length", *means, p, generator, {"cut": True, "match_lengths": True}, examples, bool(large)
+    )

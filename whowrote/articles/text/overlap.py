@@ -1,0 +1,46 @@
+"""Texts that repeat one another, found in time that grows with the number of texts."""
+
+import heapq
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from whowrote.articles.text.sentences import tokens
+
+RUN_WORDS = 5
+NEAR_DUPLICATE = 0.7
+"""The share of five-word runs that two near-duplicates have in common (Jaccard)."""
+COPIED = 0.5
+"""The share of a machine text's five-word runs that stand in a human text."""
+SKETCH, BUCKET = 8, 20
+
+
+def runs(text: str) -> set[int]:
+    words = tokens(text)
+    starts = range(max(1, len(words) - RUN_WORDS + 1))
+    return {zlib.crc32(" ".join(words[i : i + RUN_WORDS]).encode()) for i in starts}
+
+
+def duplicates(texts: Iterable[str]) -> dict[int, int]:
+    """For each text that nearly repeats an earlier one, the index of that one."""
+    kept: dict[int, set[int]] = {}
+    buckets: dict[int, list[int]] = defaultdict(list)
+    found = {}
+    for index, text in enumerate(texts):
+        own = runs(text)
+        # Two texts that share most of their runs almost surely share one of their smallest hashes.
+        sketch = heapq.nsmallest(SKETCH, own)
+        rivals = sorted({other for key in sketch for other in buckets[key][-BUCKET:]})
+        twin = next((o for o in rivals if len(own & kept[o]) >= NEAR_DUPLICATE * len(own | kept[o])), None)
+        if twin is None:
+            kept[index] = own
+            for key in sketch:
+                buckets[key].append(index)
+        else:
+            found[index] = twin
+    return found
+
+
+def is_copied(text: str, sources: Sequence[set[int]]) -> bool:
+    own = runs(text)
+    return any(len(own & source) >= COPIED * len(own) for source in sources)

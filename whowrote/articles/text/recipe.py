@@ -1,0 +1,186 @@
+"""One recipe that turns originals into the bodies that are judged, for both classes alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from whowrote.articles.text import marks, overlap
+from whowrote.articles.text.sentences import count_words, cut, split_opening
+from whowrote.errors import Refusal
+from whowrote.options import option
+
+HUMAN = "human"
+SPLITS = ("finetune", "train", "validation", "test")
+
+
+class LeftOut(StrEnum):
+    BY_HAND = "by hand"
+    FAILED = "generation failed"
+    LENGTH = "outside the word range"
+    REFUSAL = "a refusal"
+    DUPLICATE = "a duplicate"
+    COPIED = "copied from a human text"
+    STORY = "its story lost the other class"
+
+
+STANDING = (LeftOut.BY_HAND, LeftOut.FAILED)
+"""Reasons that no recipe takes back."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    min_words: int = option(100, least=0, main=True, label="Fewest words", help="Shorter texts are left out.")
+    max_words: int = option(
+        150, least=0, main=True, label="Most words", help="Longer texts are cut at a sentence end. 0: no cut."
+    )
+    tidy: bool = option(
+        True, main=True, help="Even out white space, quotes, dashes, Markdown and broken characters."
+    )
+    boilerplate: bool = option(
+        True,
+        main=True,
+        label="Remove boilerplate",
+        help="Datelines, chatbot preambles and refusals, echoed headlines.",
+    )
+    duplicates: bool = option(
+        True,
+        main=True,
+        label="Leave out duplicates",
+        help="Near-duplicates too, and machine copies of human text.",
+    )
+    match_lengths: bool = option(False, help="Cut the longer class to the lengths of the shorter.")
+    hide_headlines: bool = option(
+        False, help="Show participants no headlines, as when only one class has them."
+    )
+    opening_words: int = option(
+        0, least=0, help="Remove the first sentences, up to at least this many words."
+    )
+    stock_phrase: tuple[str, ...] = option(
+        (), label="Stock phrases", help="Remove sentences that start with the same two words as this."
+    )
+
+    def __post_init__(self) -> None:
+        if 0 < self.max_words < self.min_words:
+            raise Refusal(f"The fewest words ({self.min_words}) cannot exceed the most ({self.max_words}).")
+
+
+NO_RECIPE = Recipe(min_words=0, max_words=0, tidy=False, boilerplate=False, duplicates=False)
+
+
+@dataclass
+class Text:
+    """An article as preparation and audit see it."""
+
+    key: str = ""
+    source: str = HUMAN
+    story: str = ""
+    split: str = "test"
+    headline: str = ""
+    subheading: str = ""
+    original: str = ""
+    body: str = ""
+    left_out: str = ""
+    continues: str = ""
+    aim: int | None = None
+    unedited: bool = False
+
+    @property
+    def is_machine(self) -> bool:
+        return self.source != HUMAN
+
+
+def clean(text: Text, recipe: Recipe, language: str) -> tuple[str, str]:
+    """The opening that the recipe removes, and the uncut rest."""
+    body = marks.mend(text.original) if recipe.tidy else text.original
+    if recipe.boilerplate:
+        body = marks.strip_boilerplate(body, [text.headline, text.subheading, text.continues])
+    if recipe.tidy:
+        body = marks.flatten(body)
+    body = marks.strip_stock(body, language, recipe.stock_phrase)
+    # A continuation never held the opening, so it has none to lose.
+    return split_opening(body, language, 0 if text.continues else recipe.opening_words)
+
+
+def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
+    left_out = text.left_out if text.left_out in STANDING else ""
+    if text.unedited or not text.original:
+        return replace(text, body=text.original, left_out=left_out)
+    whole = clean(text, recipe, language)[1]
+    body = cut(whole, language, recipe.min_words, recipe.max_words, text.aim) if recipe.max_words else whole
+    if recipe.boilerplate and text.is_machine and marks.REFUSAL.match(text.original):
+        left_out = left_out or LeftOut.REFUSAL
+    if not body or count_words(body) < recipe.min_words:
+        left_out = left_out or LeftOut.LENGTH
+    return replace(text, body=body or whole or text.original, left_out=left_out)
+
+
+def prepare(
+    texts: Sequence[Text], recipe: Recipe, language: str, tick: Callable[[float], None] = lambda share: None
+) -> list[Text]:
+    prepared = []
+    for index, text in enumerate(texts):
+        tick(index / len(texts))
+        prepared.append(prepare_one(text, recipe, language))
+    if recipe.match_lengths:
+        _match_lengths(_usable(prepared), recipe, language)
+    if recipe.duplicates:
+        for text in list(copies(prepared)):
+            text.left_out = LeftOut.COPIED
+        # Humans first, so that of two twins the human one stays.
+        ordered = sorted(_usable(prepared), key=lambda text: text.is_machine)
+        for index in overlap.duplicates(text.body for text in ordered):
+            ordered[index].left_out = LeftOut.DUPLICATE
+    _keep_stories_whole(prepared)
+    return prepared
+
+
+def copies(texts: Sequence[Text]) -> Iterator[Text]:
+    """Machine texts that are mostly taken from their own story's human text or from the tuning articles."""
+    humans: dict[str, list[str]] = defaultdict(list)
+    tuning: set[int] = set()
+    for text in texts:
+        if not text.is_machine and text.original:
+            humans[text.story].append(text.original)
+            if text.split == "finetune":
+                tuning |= overlap.runs(text.original)
+    for text in _usable(texts):
+        if text.is_machine and (tuning or text.story in humans):
+            if overlap.is_copied(text.body, [tuning, *map(overlap.runs, humans.get(text.story, []))]):
+                yield text
+
+
+def fitting_recipe(humans: Sequence[Text], language: str, opening_words: int) -> Recipe:
+    """The default recipe, with a lower floor where the human articles are shorter than the paper's."""
+    recipe = Recipe(min_words=0, opening_words=opening_words)
+    prepared = (prepare_one(text, recipe, language) for text in humans)
+    lengths = sorted(count_words(text.body) for text in prepared if not text.left_out)
+    short = lengths[len(lengths) // 10] if lengths else Recipe.min_words
+    return replace(recipe, min_words=Recipe.min_words if short >= Recipe.min_words else short * 3 // 4)
+
+
+def _usable(texts: Sequence[Text]) -> list[Text]:
+    return [text for text in texts if text.body and not text.left_out]
+
+
+def _match_lengths(texts: Sequence[Text], recipe: Recipe, language: str) -> None:
+    """Cut each source's texts, rank by rank, to the lengths of the source with the shortest ones."""
+    by_source: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        by_source[text.source].append((count_words(text.body), index))
+    ranked = [sorted(group) for group in by_source.values()]
+    model = min(ranked, key=lambda group: sum(words for words, _ in group) / len(group), default=[])
+    for group in ranked:
+        for rank, (words, index) in enumerate(group):
+            text, aim = texts[index], model[rank * len(model) // len(group)][0]
+            if not text.unedited:
+                text.body = cut(text.body, language, recipe.min_words, words, aim) or text.body
+
+
+def _keep_stories_whole(texts: Sequence[Text]) -> None:
+    """Where a story lost one class it loses the other too, so that the classes keep the same topics."""
+    had = {(text.story, text.is_machine) for text in texts if text.original or text.is_machine}
+    lost = {story for story, _ in had - {(text.story, text.is_machine) for text in _usable(texts)}}
+    for text in _usable(texts):
+        if text.story in lost:
+            text.left_out = LeftOut.STORY

@@ -1,0 +1,73 @@
+import dataclasses
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from whowrote.articles.auditing import audit_pool, start_fixes
+from whowrote.articles.files import article_rows
+from whowrote.articles.models import Pool
+from whowrote.articles.preparing import Shares, split_pool, start_preparation
+from whowrote.articles.text.recipe import Recipe
+from whowrote.errors import Refusal
+from whowrote.forms import options_form
+from whowrote.jobs.views import follow
+from whowrote.options import build
+from whowrote.pages import csv_download, done, form_page, guarded, show
+
+
+@guarded("articles.change_pool")
+def prepare(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    return form_page(
+        request,
+        partial(options_form(Recipe), initial=dataclasses.asdict(pool.recipe) if pool.stored_recipe else {}),
+        lambda form: follow(start_preparation(pool, build(Recipe, form.cleaned_data))),
+        "admin/form.html",
+        "Prepare",
+        lead="One recipe is applied to human and machine articles alike, so that form cannot tell them apart. "
+        "The originals are kept, and you can change the recipe at any time.",
+        button="Prepare",
+        pool=pool,
+        tab="prepare",
+    )
+
+
+@guarded("articles.change_pool")
+def split(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    return form_page(
+        request,
+        options_form(Shares),
+        lambda form: done(request, split_pool(pool, build(Shares, form.cleaned_data)), pool),
+        "admin/form.html",
+        "Split",
+        lead="Studies use the test split, where every article starts. Set stories aside only to tune a generator, "
+        "or to give detectors training articles of their own. This replaces the present split.",
+        button="Split",
+        pool=pool,
+        tab="split",
+    )
+
+
+@guarded("articles.change_pool")
+def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    found = audit_pool(pool)
+    if request.method != "POST":
+        return show(request, "admin/audit.html", "Audit", audit=found, pool=pool, tab="audit")
+    fixes: list[dict[str, Any]] = [
+        fix for name, fix in found.fixes().items() if request.POST.get("fix") in (name, "all")
+    ]
+    if not fixes:
+        raise Refusal("That finding is gone already.")
+    with transaction.atomic():
+        return follow(start_fixes(pool, fixes))
+
+
+@guarded("articles.view_article")
+def export(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    return csv_download(f"{pool}-articles", article_rows(pool))

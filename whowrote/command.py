@@ -1,0 +1,84 @@
+"""What every whowrote command shares."""
+
+import argparse
+import contextlib
+import sys
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from whowrote.datafolder import set_up_database
+from whowrote.errors import Refusal
+from whowrote.options import ModelName, merged
+from whowrote.tables.reader import MAX_BYTES, File
+from whowrote.tables.writer import csv_chunks
+
+
+class Command(BaseCommand):
+    """Sets up the data folder first, and turns a refusal into a message and a non-zero exit."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            set_up_database()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from refusal
+
+    def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
+        if self.stdout._out is sys.stdout:
+            # Windows would otherwise write its own code page and double each line end.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+        for chunk in csv_chunks(rows):
+            self.stdout.write(chunk, ending="")
+
+
+def add_options(parser: CommandParser, *options_classes: type) -> None:
+    """One argument per option. An option that several classes share is added once."""
+    for known in merged(*options_classes):
+        shape: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if known.type is not bool:
+            shape = {
+                "action": "append" if known.many else "store",
+                "type": _model_name if known.type is ModelName else known.type,
+                "choices": known.choices or None,
+                "required": known.required,
+            }
+        default = "" if known.default in (None, "", (), False) else f" Default: {known.default}."
+        text = known.help + default + " Can be given several times." * known.many
+        parser.add_argument("--" + known.name.replace("_", "-"), help=text.replace("%", "%%"), **shape)
+
+
+def _model_name(name: str) -> str:
+    return str(Path(name).resolve()) if (Path(name) / "config.json").is_file() else name
+
+
+def load_file(path: str) -> File:
+    try:
+        with open(path, "rb") as stream:
+            return File(Path(path).name, stream.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def new_file(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears whole or not at all, and only its owner can read it."""
+    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.new")
+    try:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as stream:
+            yield stream
+        draft.replace(path)
+    except OSError as error:
+        raise Refusal(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)

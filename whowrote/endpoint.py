@@ -1,0 +1,129 @@
+"""Chat requests to an OpenAI-compatible endpoint: concurrent, patient with rate limits, quick to give up on a bad key."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
+from urllib.parse import urlsplit
+
+from whowrote.errors import Refusal
+
+OPENAI = "https://api.openai.com/v1"
+RETRIES = 5
+
+
+def check_url(base_url: str) -> None:
+    try:
+        parts = urlsplit(base_url)
+    except ValueError as error:
+        raise Refusal(f"The base URL cannot be read: {error}.") from error
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise Refusal(f"The base URL must start with https:// or http://, as {OPENAI} does.")
+    if "@" in parts.netloc or parts.query:
+        raise Refusal(
+            "A base URL is stored, so it cannot hold a password or a key. Keys come from the environment."
+        )
+
+
+def key_for(base_url: str) -> str:
+    """The key that the operator configured for exactly this endpoint, if any."""
+    variables = dict(pair.rpartition("=")[::2] for pair in os.environ.get("WHOWROTE_ENDPOINTS", "").split())
+    variables.setdefault(os.environ.get("OPENAI_BASE_URL") or OPENAI, "OPENAI_API_KEY")
+    named = [name for url, name in variables.items() if url.rstrip("/") == base_url.rstrip("/")]
+    return os.environ.get(named[0], "") if named else ""
+
+
+def trust_if_local(base_url: str) -> None:
+    """An operator who names a server on this machine on the command line has configured it."""
+    check_url(base_url)
+    if urlsplit(base_url).hostname in ("127.0.0.1", "localhost", "::1") and not os.environ.get(
+        "OPENAI_BASE_URL"
+    ):
+        os.environ["OPENAI_BASE_URL"] = base_url
+
+
+class Endpoint:
+    def __init__(self, base_url: str, concurrency: int = 8, timeout: float = 120) -> None:
+        # The client takes most of a second to import, which every command and page would pay.
+        import openai
+
+        self.base_url, self.concurrency, self.key = base_url, concurrency, key_for(base_url)
+        self.client = openai.OpenAI(
+            base_url=base_url,
+            api_key=self.key or "none",
+            timeout=timeout,
+            max_retries=RETRIES,
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, event_hooks={"response": [_never_retry_spent_quota]}
+            ),
+        )
+
+    def chat(
+        self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]
+    ) -> Iterator[tuple[int, Any]]:
+        """Each request's index and completion as they come; None where a content filter refused it.
+
+        `tick` may raise to stop. Replies that are paid for and on their way are handed over first.
+        """
+        waiting = list(enumerate(requests))[::-1]
+        flying: dict[Future[Any], int] = {}
+        failure: Exception | None = None
+        # The first request goes alone, so that a bad key or model name costs one request.
+        room = 1
+        threads = ThreadPoolExecutor(self.concurrency)
+        try:
+            while flying or (waiting and not failure):
+                try:
+                    tick()
+                except Refusal as refusal:
+                    failure = failure or refusal
+                while waiting and not failure and len(flying) < room:
+                    index, request = waiting.pop()
+                    flying[threads.submit(self._ask, request)] = index
+                for future in wait(flying, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                    index, room = flying.pop(future), self.concurrency
+                    if isinstance(error := future.exception(), Refusal):
+                        failure = failure or error
+                    else:
+                        yield index, future.result()
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+        if failure:
+            raise failure
+
+    def _ask(self, request: Mapping[str, Any]) -> Any:
+        import openai
+
+        try:
+            completion = self.client.chat.completions.create(**request)
+        except openai.APIStatusError as error:
+            if error.code in ("content_filter", "content_policy_violation"):
+                return None
+            raise Refusal(self._explain(error)) from None
+        except openai.APITimeoutError:
+            raise Refusal(f"{self.base_url} did not answer in time, {RETRIES + 1} times running.") from None
+        except openai.APIConnectionError:
+            raise Refusal(f"{self.base_url} cannot be reached. Check the base URL.") from None
+        if not hasattr(completion, "choices"):
+            raise Refusal(
+                f"{self.base_url} does not answer like an OpenAI endpoint. A base URL often ends in /v1."
+            )
+        return completion
+
+    def _explain(self, error: Any) -> str:
+        if error.status_code in (401, 403):
+            if self.key:
+                return f"{self.base_url} refused the API key (HTTP {error.status_code}). Check it, and the model's name."
+            return (
+                f"{self.base_url} wants an API key (HTTP {error.status_code}), and none is configured for it. Start "
+                f"whowrote with OPENAI_API_KEY set to the key and OPENAI_BASE_URL set to {self.base_url}."
+            )
+        if error.code == "insufficient_quota":
+            return f"The account's quota at {self.base_url} is spent. Add credit, then resume."
+        said = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
+        return f"{self.base_url} answered HTTP {error.status_code}: {said.replace(self.key or chr(0), '…')[:300]}"
+
+
+def _never_retry_spent_quota(response: Any) -> None:
+    if response.status_code == 429 and b"insufficient_quota" in response.read():
+        response.headers["x-should-retry"] = "false"

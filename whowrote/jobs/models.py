@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+LEASE = timedelta(seconds=30)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def claimable(self) -> "JobQuerySet":
+        """Waiting, or running under a lease that nobody renews."""
+        abandoned = models.Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+        return self.filter(models.Q(state=Job.State.QUEUED) | abandoned)
+
+    def unfinished(self) -> "JobQuerySet":
+        return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=30)
+    title = models.TextField()
+    pool = models.ForeignKey("articles.Pool", models.CASCADE, related_name="jobs")
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    fraction = models.FloatField(default=0)
+    message = models.TextField(blank=True, help_text="What it is doing, what it did, or why it failed.")
+    details = models.JSONField(default=dict, help_text="What the job's page shows beside the message.")
+    attempts = models.PositiveIntegerField(default=0)
+    lease = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    created_at = models.DateTimeField("created", auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+
+    @property
+    def percent(self) -> int:
+        return int(100 * self.fraction)
+
+
+class Worker(models.Model):
+    """A worker's last sign of life, so that the admin can say when none is running."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def any_alive(cls) -> bool:
+        return cls.objects.filter(seen_at__gt=timezone.now() - LEASE).exists()

@@ -1,0 +1,139 @@
+"""Running a job under a lease, in a worker or in the foreground."""
+
+import contextlib
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from whowrote.errors import Refusal
+from whowrote.jobs.models import LEASE, Job, JobQuerySet
+
+logger = logging.getLogger(__name__)
+
+KINDS = {
+    "prepare": "whowrote.articles.preparing.run_preparation",
+    "tune": "generation.tuning.run_tuning",
+    "generate": "generation.runs.run_generation",
+    "detect": "detectors.runs.run_detection",
+    "apply": "detectors.runs.run_application",
+    "judge": "detectors.runs.run_judging",
+    "colour": "detectors.colouring.run_colouring",
+    "rehearse": "experiments.rehearsal.run_rehearsal",
+    "plan": "results.planning.run_planning",
+    "model": "results.fitting.run_fitting",
+}
+"""Each takes a Progress and the job's arguments, and returns a sentence on what it did."""
+
+MAX_ATTEMPTS = 3
+ML_PACKAGES = {"torch", "transformers", "peft", "huggingface_hub"}
+
+
+class LeaseLost(BaseException):
+    """The job was cancelled or taken over. Not an Exception, so that no library swallows it."""
+
+
+class Progress:
+    """A running job's hold on its row."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.fraction, self.message = job.fraction, "Starting"
+        self.lost = False
+        self.watcher: Callable[[float, str], None] = lambda fraction, message: None
+
+    def report(self, fraction: float, message: str = "") -> None:
+        """Cheap enough for an inner loop, and the place where a cancelled job stops."""
+        if self.lost:
+            raise LeaseLost
+        self.fraction, self.message = min(1.0, fraction), message or self.message
+        self.watcher(self.fraction, self.message)
+
+    @contextlib.contextmanager
+    def saving(self) -> Iterator[None]:
+        """A transaction that commits only while the lease is ours."""
+        with transaction.atomic():
+            if not self.renew():
+                raise LeaseLost
+            yield
+
+    def show(self, **details: Any) -> None:
+        self.job.details |= details
+        self.row().update(details=self.job.details)
+
+    def renew(self) -> bool:
+        until = timezone.now() + LEASE
+        self.lost = not self.row().update(lease_until=until, fraction=self.fraction, message=self.message)
+        return not self.lost
+
+    def row(self) -> JobQuerySet:
+        return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
+
+    def end(self, state: Job.State, message: str, **fields: Any) -> None:
+        self.row().update(state=state, message=message, lease=None, ended_at=timezone.now(), **fields)
+
+
+def claim(job_id: int) -> Progress | None:
+    """One conditional UPDATE, so that of two workers given the same job only one gets it."""
+    lease = uuid.uuid4()
+    Job.objects.filter(pk=job_id).claimable().update(
+        state=Job.State.RUNNING, lease=lease, lease_until=timezone.now() + LEASE, attempts=F("attempts") + 1
+    )
+    job = Job.objects.filter(pk=job_id, lease=lease).first()
+    return Progress(job) if job else None
+
+
+def run(progress: Progress) -> None:
+    job = progress.job
+    try:
+        if job.attempts > MAX_ATTEMPTS:
+            raise Refusal(
+                f"The worker died {MAX_ATTEMPTS} times on this job. "
+                "The usual cause is too little memory for the model: try a smaller one."
+            )
+        with _renewing(progress):
+            summary = import_string(KINDS[job.kind])(progress, **job.arguments)
+    except LeaseLost:
+        return
+    except Exception as error:
+        progress.end(Job.State.FAILED, _explain(error))
+    else:
+        progress.end(Job.State.DONE, summary, fraction=1)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, ModuleNotFoundError) and error.name in ML_PACKAGES:
+        return (
+            f"Local models need {error.name}, which is not installed. "
+            'In whowrote\'s folder, run: pip install ".[ml]"'
+        )
+    logger.error("A job failed", exc_info=error)
+    return f"Unexpected {type(error).__name__}: {error}"
+
+
+@contextlib.contextmanager
+def _renewing(progress: Progress) -> Iterator[None]:
+    """A thread renews the lease, because one step, such as a model download, can outlast it."""
+    finished = threading.Event()
+
+    def keep_renewing() -> None:
+        while not finished.wait(1):
+            try:
+                progress.renew()
+            except DatabaseError:
+                connection.close()
+        connection.close()
+
+    threading.Thread(target=keep_renewing, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

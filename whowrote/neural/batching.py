@@ -1,0 +1,31 @@
+"""Batches that waste little on padding and stay within a number of tokens."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+
+def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Indices, longest first, in batches of at most `tokens` once padded."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, tokens // max(1, lengths[order[start]]))
+        yield order[start : start + size]
+        start += size
+
+
+def padded(
+    rows: Sequence[Sequence[int]], pad: int, device: torch.device, side: str = "right"
+) -> dict[str, torch.Tensor]:
+    def stack(values: Sequence[Sequence[int]], filler: int) -> torch.Tensor:
+        tensors = [torch.tensor(row) for row in values]
+        return torch.nn.utils.rnn.pad_sequence(tensors, True, filler, side).to(device)
+
+    return {"input_ids": stack(rows, pad), "attention_mask": stack([[1] * len(row) for row in rows], 0)}
+
+
+def windows(ids: Sequence[int], size: int) -> list[list[int]]:
+    """Equally long pieces of at most `size` tokens that cover a long text."""
+    count = max(1, -(-len(ids) // size))
+    return [list(ids[i * len(ids) // count : (i + 1) * len(ids) // count]) for i in range(count)]

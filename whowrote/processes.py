@@ -1,0 +1,115 @@
+"""The web server and the worker as child processes that stop with their parent."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from whowrote.errors import Refusal
+
+LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+GRACE_SECONDS = 5
+
+
+class Site:
+    def __init__(self, host: str, port: int) -> None:
+        self.host = "127.0.0.1" if host == "localhost" else host
+        self.port = port
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+
+    @property
+    def address(self) -> str:
+        """Where this machine reaches the server."""
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
+    @property
+    def url(self) -> str:
+        return (
+            f"http://[{self.address}]:{self.port}"
+            if ":" in self.address
+            else f"http://{self.address}:{self.port}"
+        )
+
+    def start_web(self) -> None:
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        try:
+            # granian shares a port that is in use without a word, so two sites would answer in turn.
+            socket.create_server((self.host, self.port), family=family).close()
+        except (OSError, OverflowError) as error:
+            raise Refusal(
+                f"Cannot listen on {self.host}:{self.port} ({error}). Try another --port."
+            ) from error
+        # Other machines reach this one by names that it cannot know, unless WHOWROTE_URL states them.
+        open_to_all = self.host not in LOOPBACK and not os.environ.get("WHOWROTE_URL")
+        self._start(
+            "web server",
+            *("granian", "whowrote.wsgi:application", "--interface", "wsgi", "--no-ws"),
+            *("--host", self.host, "--port", str(self.port)),
+            *("--blocking-threads", "4", "--log-level", "error", "--respawn-failed-workers"),
+            **({"WHOWROTE_HOSTS": "*"} if open_to_all else {}),
+        )
+        while not self._listening():
+            self.check()
+            time.sleep(0.1)
+
+    def start_worker(self) -> None:
+        self._start("worker", "whowrote", "worker")
+
+    def check(self) -> None:
+        for name, child in self.children.items():
+            if child.poll() is not None:
+                raise Refusal(f"The {name} stopped with exit code {child.returncode}. Its message is above.")
+
+    def run_forever(self) -> None:
+        """A worker that dies, as when a model exhausts the memory, must not take the survey with it."""
+        while True:
+            time.sleep(2)
+            if "worker" in self.children and self.children["worker"].poll() is not None:
+                self.start_worker()
+            self.check()
+
+    def stop(self) -> None:
+        processes = []
+        for child in self.children.values():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process = psutil.Process(child.pid)
+                processes += [process, *process.children(recursive=True)]
+                process.terminate()
+        for straggler in psutil.wait_procs(processes, timeout=GRACE_SECONDS)[1]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                straggler.kill()
+
+    def _start(self, name: str, *module: str, **environment: str) -> None:
+        # -P keeps a folder such as ./results in the working directory from hiding our packages.
+        self.children[name] = subprocess.Popen(
+            [sys.executable, "-P", "-m", *module], env=os.environ | environment
+        )
+
+    def _listening(self) -> bool:
+        try:
+            socket.create_connection((self.address, self.port), timeout=1).close()
+        except OSError:
+            return False
+        return True
+
+
+@contextlib.contextmanager
+def running_site(host: str, port: int) -> Iterator[Site]:
+    """Ctrl-C or a termination signal ends the block quietly and stops every child."""
+    site = Site(host, port)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        site.start_web()
+        yield site
+    except KeyboardInterrupt:
+        pass
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        site.stop()
