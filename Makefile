@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint messages
 
 demo: install
 	$(BIN)/whowrote demo $(ARGS)
@@ -15,6 +15,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# Needs GNU gettext. Run it after changing what participants read, and again after translating.
+messages: install
+	$(BIN)/python manage.py makemessages --all --no-location --no-obsolete --ignore tests --ignore benchmarks
+	$(BIN)/python manage.py compilemessages --ignore .venv
 
 install: .venv/installed
 

@@ -20,6 +20,10 @@ from scipy.optimize import linear_sum_assignment
 WRONG_CLASS, WRONG_GENERATOR, SURPLUS, TIGHT_STORY, LOAD, STORY_NEED = 1e13, 1e11, 1e9, 1e7, 1e3, 2.0
 
 
+Stratum = tuple[bool, str]
+"""A class, true for machine, and a generator."""
+
+
 class Candidate(NamedTuple):
     id: int
     machine: bool
@@ -27,6 +31,9 @@ class Candidate(NamedTuple):
     story: str
     finished: int = 0
     held: int = 0
+
+    def need(self, judgments: int) -> int:
+        return max(0, judgments - self.finished - self.held)
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Quota:
     judgments: int
     deck: Mapping[int, int]
     """How many people should get each number of machine articles."""
-    strata: Mapping[tuple[bool, str], int]
+    strata: Mapping[Stratum, int]
     """The study's number of articles by class and generator."""
 
     @property
@@ -84,9 +91,11 @@ def assign(
 
     options = {stratum: _options(stratum, stories, best) for stratum in quota.strata}
     costs = {stratum: [cost for cost, _ in row] for stratum, row in options.items()}
+    unused = _cost_of_going_unused(slots, candidates, quota, to_come)
     # A generator's optional slot may take a spare column, which stands for going unused.
     matrix = [
-        costs[stratum] + [-WRONG_CLASS if optional and side == stratum[0] else WRONG_CLASS for side in spare]
+        costs[stratum]
+        + [unused[stratum] if optional and side == stratum[0] else WRONG_CLASS for side in spare]
         for stratum, optional in slots
     ]
     chosen = [
@@ -110,7 +119,7 @@ def _best_by_story(
 ) -> Best:
     need: Counter[str] = Counter()
     for candidate in candidates:
-        need[candidate.story] += max(0, judgments - candidate.finished - candidate.held)
+        need[candidate.story] += candidate.need(judgments)
     best: Best = defaultdict(dict)
     for candidate in candidates:
         load, story_need = candidate.finished + candidate.held, need[candidate.story]
@@ -128,9 +137,7 @@ def _best_by_story(
     return best
 
 
-def _options(
-    stratum: tuple[bool, str], stories: Sequence[str], best: Best
-) -> list[tuple[float, Candidate | None]]:
+def _options(stratum: Stratum, stories: Sequence[str], best: Best) -> list[tuple[float, Candidate | None]]:
     """What a slot of this class and generator would take from each story, and at what cost."""
     own, any_generator = best[stratum], best[stratum[0], None]
     return [
@@ -144,8 +151,8 @@ def _options(
 
 
 def _slots(
-    strata: Mapping[tuple[bool, str], int], wanted: Mapping[bool, int]
-) -> tuple[list[tuple[tuple[bool, str], bool]], list[bool]]:
+    strata: Mapping[Stratum, int], wanted: Mapping[bool, int]
+) -> tuple[list[tuple[Stratum, bool]], list[bool]]:
     """Each generator's share of the trials, rounded down, plus an optional slot; and the class of each surplus one."""
     slots, spare = [], []
     for side, count in wanted.items():
@@ -157,3 +164,18 @@ def _slots(
         slots += own
         spare += [side] * (len(own) - count)
     return slots, spare
+
+
+def _cost_of_going_unused(
+    slots: Sequence[tuple[Stratum, bool]], candidates: Sequence[Candidate], quota: Quota, to_come: int
+) -> dict[Stratum, float]:
+    """A generator that needs its optional slot from everybody still to come, or from nobody, cannot wait either."""
+    extra: Counter[Stratum] = Counter()
+    for candidate in candidates:
+        extra[candidate.machine, candidate.generator] += candidate.need(quota.judgments)
+    for stratum, optional in slots:
+        extra[stratum] -= to_come * (not optional)
+    tight = TIGHT_STORY * (len(quota.deck) == 1)
+    return {
+        each: -WRONG_CLASS + tight * ((extra[each] >= to_come) - (extra[each] <= 0)) for each in quota.strata
+    }

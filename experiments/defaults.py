@@ -4,7 +4,7 @@ from django.conf.locale import LANG_INFO
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from experiments.questions import Spec
+from experiments.questions import Spec, coded
 
 TEXT_LABELS = {
     "title": "Title",
@@ -74,12 +74,9 @@ def default_questions(language: str) -> list[Spec]:
         return "\n".join(wordings)
 
     with translation.override(language):
-        yes_or_no = options(f"yes | {_('Yes')}", f"no | {_('No')}")
-        genders = options(
-            f"woman | {_('Woman')}",
-            f"man | {_('Man')}",
-            f"other | {_('Another gender')}",
-            f"undisclosed | {_('I would rather not say')}",
+        yes_or_no = coded(yes=_("Yes"), no=_("No"))
+        genders = coded(
+            woman=_("Woman"), man=_("Man"), other=_("Another gender"), undisclosed=_("I would rather not say")
         )
         news = options(
             _("Never"),

@@ -21,6 +21,11 @@ def lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
+def coded(**wordings: str) -> str:
+    """Options that store a code, whatever their wording or language."""
+    return "\n".join(f"{code} | {wording}" for code, wording in wordings.items())
+
+
 @dataclass(frozen=True)
 class Spec:
     page: str

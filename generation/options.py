@@ -3,7 +3,7 @@ from typing import Literal
 
 from generation import prompts
 from whowrote.endpoint import check_url
-from whowrote.options import ModelName, option
+from whowrote.options import ModelName, apply_preset, option
 
 SMALL_MODEL = ModelName("HuggingFaceTB/SmolLM2-135M")
 
@@ -72,12 +72,11 @@ class GenerationOptions:
     concurrency: int = option(8, least=1, most=64, help="Requests to the endpoint at a time.")
     timeout: float = option(120, least=0.1, help="Seconds to wait for the endpoint's reply.")
     preset: Literal["none", "danish-paper"] = option(
-        "none", help="A published study's settings, in place of those above."
+        "none", help="A published study's settings, for whatever is left at its default."
     )
 
     def __post_init__(self) -> None:
-        for name, value in PRESETS.get(self.preset, {}).items():
-            object.__setattr__(self, name, value)
+        apply_preset(self, PRESETS)
         if self.base_url:
             check_url(self.base_url)
         if self.template:

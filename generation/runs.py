@@ -107,9 +107,7 @@ def _write(
     spent = 0
 
     def tick(underway: float) -> None:
-        progress.report(
-            max(progress.fraction, (done + 0.8 * underway) / total), f"{done:,} of {total:,} articles written"
-        )
+        progress.report((done + 0.8 * underway) / total, f"{done:,} of {total:,} articles written")
         if cap and plan.options.base_url and spent >= cap:
             raise Refusal(
                 f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again."
@@ -183,6 +181,9 @@ def _summary(pool: Pool, source: str) -> str:
         f"{count:,} {fault} ({count / len(records):.0%})" for fault, count in faults.most_common()
     )
     if faults.total() == len(records):
+        # Failures leave their stories out, and a run of nothing else would empty the pool.
+        pool.articles.filter(source=source).delete()
+        prepare_pool(pool)
         raise Refusal(
             f"{source} wrote nothing usable: {failed}. Try a few with another model, prompt or token limit."
         )

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,6 +33,10 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
+        except BrokenPipeError:
+            # The reader, such as head, has seen enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
 
     def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
         if self.stdout._out is sys.stdout:

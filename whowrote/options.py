@@ -81,6 +81,13 @@ def build(options_class: type[T], values: Mapping[str, Any]) -> T:
     return options_class(**given)
 
 
+def apply_preset(options: Any, presets: Mapping[str, Mapping[str, Any]]) -> None:
+    """Fill in the preset's values wherever the options still have their defaults."""
+    for field in dataclasses.fields(options):
+        if field.name in presets.get(options.preset, {}) and getattr(options, field.name) == field.default:
+            object.__setattr__(options, field.name, presets[options.preset][field.name])
+
+
 def merged(*options_classes: type) -> list[Option]:
     """The options of several classes. A shared one has every choice, and no default unless all agree."""
     found: dict[str, Option] = {}

@@ -11,11 +11,18 @@ if TYPE_CHECKING:
 METHODS = {
     "bow": "bow.BagOfWords",
     "tfidf": "tfidf.Tfidf",
+    "stylometry": "stylometry.Stylometry",
+    "transformer": "transformer.Transformer",
+    "lora": "lora.Lora",
     "likelihood": "likelihood.Likelihood",
     "log-rank": "log_rank.LogRank",
     "gltr": "gltr.Gltr",
     "fast-detectgpt": "fast_detectgpt.FastDetectGpt",
     "binoculars": "binoculars.Binoculars",
+    "ppmd": "ppmd.Ppmd",
+    "unmasking": "unmasking.Unmasking",
+    "pretrained": "pretrained.Pretrained",
+    "llm-judge": "llm_judge.LlmJudge",
 }
 
 

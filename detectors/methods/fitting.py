@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from detectors.methods.interface import Method, Prediction, Predictor, Training
+from whowrote.errors import Refusal
 
 
 def calibrate(
@@ -64,12 +65,17 @@ def fit_authors(
 
 
 class Statistic(Method):
-    """A method whose measurement is its score, so that fitting only calibrates it."""
+    """A method whose measurement is its score, so that fitting only calibrates it. NaN is an abstention."""
 
     stories_needed = 150
 
     def fit(self, training: Training) -> Predictor:
         if self.options.attribute:
             self.context.note("This method gives one score per text and cannot name the author.")
-        calibrated = calibrate(training.features, training.is_machine)
-        return lambda features: Prediction(calibrated(features))
+        known = ~np.isnan(training.features)
+        if len(set(training.is_machine[known])) < 2:
+            raise Refusal("The model gave too few usable verdicts to calibrate on. Try another one.")
+        calibrated = calibrate(training.features[known], training.is_machine[known])
+        return lambda scores: Prediction(
+            np.where(np.isnan(scores), np.nan, calibrated(np.nan_to_num(scores)))
+        )

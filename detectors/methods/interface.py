@@ -16,7 +16,7 @@ from whowrote.options import option
 
 @dataclass(frozen=True)
 class Options:
-    seed: int = option(0, help="Fixes the folds and the training.")
+    seed: int = option(0, least=0, most=2**31, help="Fixes the folds and the training.")
     attribute: bool = option(
         False, label="Name the author", help="Also guess which generator wrote each text."
     )
@@ -40,6 +40,11 @@ class Context:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def counted(self, texts: Sequence[str]) -> Iterator[str]:
+        for done, text in enumerate(texts):
+            self.report(done / len(texts), f"{done:,} of {len(texts):,} texts measured")
+            yield text
 
     def locate(self, name: str) -> Any:
         # torch is an extra, and the web process never loads it.

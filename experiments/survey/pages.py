@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from experiments.design import Design
-from experiments.questions import Spec
+from experiments.questions import Spec, coded
 from whowrote.articles.languages import direction
 
 HEADERS = {
@@ -48,9 +48,9 @@ def questions_on(design: Design, where: str) -> list[Spec]:
     if where == "background":
         return design.questions_on(where)
     options = (
-        f"first | {_('Text 1')}\nsecond | {_('Text 2')}"
+        coded(first=_("Text 1"), second=_("Text 2"))
         if design.pairs
-        else f"human | {_('A human')}\nmachine | {_('An AI')}"
+        else coded(human=_("A human"), machine=_("An AI"))
     )
     verdict = Spec("trial", "answer", "choice", design.texts["question"], design.texts["reminder"], options)
     return [verdict, *design.questions_on(where)]

@@ -81,7 +81,7 @@ def marks_of(row: Results) -> list[str]:
     )
     marks += ["added after the study was frozen"] if row.get("added_later") else []
     marks += ["the machine articles were selected to fool it"] if row.get("selected_against") else []
-    return marks + [f"abstained on {row['abstained']:,} texts"] * bool(row.get("abstained"))
+    return marks + ([f"abstained on {row['abstained']:,} texts"] if row.get("abstained") else [])
 
 
 def side_by_side(results: Results) -> Section:

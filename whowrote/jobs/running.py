@@ -44,15 +44,15 @@ class Progress:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.fraction, self.message = job.fraction, "Starting"
+        self.fraction, self.message = 0.0, "Starting"
         self.lost = False
         self.watcher: Callable[[float, str], None] = lambda fraction, message: None
 
     def report(self, fraction: float, message: str = "") -> None:
-        """Cheap enough for an inner loop, and the place where a cancelled job stops."""
+        """Cheap enough for an inner loop, and the place where a cancelled job stops. It never goes back."""
         if self.lost:
             raise LeaseLost
-        self.fraction, self.message = min(1.0, fraction), message or self.message
+        self.fraction, self.message = min(1.0, max(self.fraction, fraction)), message or self.message
         self.watcher(self.fraction, self.message)
 
     @contextlib.contextmanager

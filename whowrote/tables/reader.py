@@ -148,7 +148,8 @@ def _workbook_grid(data: bytes, known: set[str]) -> Iterator[list[str]]:
                 )
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refusal(

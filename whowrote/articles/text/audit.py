@@ -21,6 +21,8 @@ from whowrote.articles.text.sentences import count_words, is_finished, sentences
 ALPHA = 0.05
 MIN_SHARE_GAP = 0.08
 MIN_STOCK_GAP = 0.15
+MIN_GENERATOR_GAP = 0.25
+"""One generator among several is only a part of what participants see, so its gap must be wider."""
 MIN_LENGTH_AUROC = 0.7
 MIN_LENGTH_GAP = 0.1
 EXAMPLES = 3
@@ -173,6 +175,7 @@ def _compare_shares(
     table = [[int((has & side).sum()), int((~has & side).sum())] for side in (human, group)]
     shares = float(has[human].mean()), float(has[group].mean())
     p = float(stats.fisher_exact(table).pvalue) if shares[0] != shares[1] else 1.0
+    gap = max(gap, MIN_GENERATOR_GAP) if generator else gap
     marked = np.flatnonzero(has & (human if shares[0] > shares[1] else group))[:EXAMPLES]
     return Finding(
         cue, *shares, p, generator, fix, [texts[i] for i in marked], abs(shares[0] - shares[1]) >= gap

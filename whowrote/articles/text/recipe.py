@@ -145,9 +145,13 @@ def copies(texts: Sequence[Text]) -> Iterator[Text]:
             if text.split == "finetune":
                 tuning |= overlap.runs(text.original)
     for text in _usable(texts):
-        if text.is_machine and (tuning or text.story in humans):
-            if overlap.is_copied(text.body, [tuning, *map(overlap.runs, humans.get(text.story, []))]):
-                yield text
+        own = humans.get(text.story, [])
+        if (
+            text.is_machine
+            and (tuning or own)
+            and overlap.is_copied(text.body, [tuning, *map(overlap.runs, own)])
+        ):
+            yield text
 
 
 def fitting_recipe(humans: Sequence[Text], language: str, opening_words: int) -> Recipe:

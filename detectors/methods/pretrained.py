@@ -1,0 +1,64 @@
+"""A published classifier, used as it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from detectors.methods.cache import Cache
+from detectors.methods.fitting import Statistic
+from detectors.methods.zero_shot import ModelOptions
+from whowrote.errors import Refusal
+from whowrote.options import option
+
+CHUNK = 64
+
+
+@dataclass(frozen=True)
+class PretrainedOptions(ModelOptions):
+    machine_label: str = option("", help="For a published classifier: which of its labels means machine.")
+
+    def __post_init__(self) -> None:
+        if not self.model:
+            raise Refusal(
+                "pretrained needs a model and its machine label, such as "
+                "openai-community/roberta-base-openai-detector and Fake."
+            )
+
+
+class Pretrained(Statistic):
+    """The log-odds of the stated machine label, calibrated on the pool."""
+
+    options_class = PretrainedOptions
+    summary = "Any published classifier. Name the model and its machine label under More settings."
+
+    def measure(self, texts: Sequence[str]) -> np.ndarray:
+        import transformers
+
+        from whowrote.neural.classifying import Classifier
+
+        located = self.context.locate(self.options.model)
+        config = located.load(transformers.AutoConfig)
+        if not any("SequenceClassification" in name for name in config.architectures or []):
+            raise Refusal(
+                f"{located.name} is not a text classifier. The transformer detector can tune it into one."
+            )
+        labels = [str(config.id2label[index]) for index in range(config.num_labels)]
+        folded = [label.casefold() for label in labels]
+        if self.options.machine_label.casefold() not in folded:
+            raise Refusal(f"State the machine label of {located.name}. Its labels are: {', '.join(labels)}.")
+        self.context.note("What this model was trained on is not known here, and may include these articles.")
+        cache = Cache(self.context.cache, "logits", f"{located.name}@{located.revision}")
+        if missing := sorted({text for text in texts if text not in cache}, key=len):
+            classifier = Classifier(located)
+            for start in range(0, len(missing), CHUNK):
+                self.context.report(start / len(missing), f"{start:,} of {len(missing):,} texts read")
+                chunk = missing[start : start + CHUNK]
+                for text, row in zip(chunk, classifier.logits(chunk, lambda share: None), strict=True):
+                    cache[text] = {"logits": row}
+        logits, machine = (
+            np.array([cache[text]["logits"] for text in texts]),
+            folded.index(self.options.machine_label.casefold()),
+        )
+        return logits[:, machine] - (logsumexp(np.delete(logits, machine, 1), axis=1) if labels[1:] else 0)

@@ -1,0 +1,156 @@
+"""A Hugging Face encoder or GPT-type model, fine-tuned as a classifier."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from scipy.special import log_softmax, logsumexp
+
+from detectors.methods.cache import Cache
+from detectors.methods.fitting import calibrate
+from detectors.methods.interface import Method, Prediction, Predictor, Training
+from detectors.methods.zero_shot import ModelOptions
+from whowrote.articles.text.recipe import HUMAN
+from whowrote.options import apply_preset, option
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "danish-paper": {"learning_rate": 2e-5, "batch_size": 24, "epochs": 5, "patience": 3, "keep": "accuracy"},
+    "ruatd": {"learning_rate": 2e-5, "batch_size": 1, "epochs": 4, "patience": 4, "attribute": True},
+    "pan-2024": {"learning_rate": 1e-4, "batch_size": 8, "rank": 4},
+}
+
+
+@dataclass(frozen=True)
+class TuningOptions(ModelOptions):
+    epochs: int = option(4, least=1, most=100, help="At most.")
+    batch_size: int = option(8, least=1, most=1024, help="Texts per training step.")
+    learning_rate: float | None = option(None, least=0, most=1, help="Empty: 0.00003, or 0.0002 with LoRA.")
+    patience: int = option(2, least=1, help="Stop after this many epochs without improvement.")
+    keep: Literal["loss", "accuracy"] = option(
+        "loss", label="Best epoch by", help="Measured on the validation stories."
+    )
+
+    def __post_init__(self) -> None:
+        apply_preset(self, PRESETS)
+
+
+@dataclass(frozen=True)
+class TransformerOptions(TuningOptions):
+    last_layers: int | None = option(
+        None, least=1, help="Train only this many of the last layers. Empty: all."
+    )
+    preset: Literal["none", "danish-paper", "ruatd"] = option("none", help="A published study's settings.")
+
+
+class Transformer(Method):
+    """AdamW with linear warm-up and decay, weight decay 0.01, and the two classes weighted alike.
+
+    It is checked and calibrated on the validation split, or else on a quarter of the training stories.
+    """
+
+    options_class: ClassVar[Any] = TransformerOptions
+    summary = "A language model fine-tuned on your articles. Slow without a GPU."
+    default_models = ("distilbert/distilbert-base-uncased", "distilbert/distilbert-base-multilingual-cased")
+    default_rate = 3e-5
+
+    def classes(self, training: Training) -> np.ndarray:
+        return training.sources if self.options.attribute else np.where(training.is_machine, "machine", HUMAN)
+
+    def restrict(self, classifier: Any) -> None:
+        if self.options.last_layers:
+            classifier.train_only_last(self.options.last_layers)
+
+    def fit(self, training: Training) -> Predictor:
+        from whowrote.neural.classifying import Classifier
+
+        names, labels = np.unique(self.classes(training), return_inverse=True)
+        human = names.tolist().index(HUMAN)
+        located = self.context.locate(self.options.model or self.context.default_model(*self.default_models))
+        classifier = Classifier(located, len(names), self.options.seed)
+        self.restrict(classifier)
+        fitted_on, checked_on = self._hold_out(training)
+
+        def margins(logits: np.ndarray) -> np.ndarray:
+            return logsumexp(np.delete(logits, human, 1), axis=1) - logits[:, human]
+
+        def logits_of(texts: np.ndarray) -> np.ndarray:
+            return classifier.logits(texts.tolist(), lambda share: self.context.report(0, ""))
+
+        saved = Cache(training.folder, located.name, located.revision)
+        if "weights" in saved:
+            classifier.load_weights(saved["weights"])
+        else:
+            curve = self._train(classifier, training, labels, fitted_on, checked_on)
+            checked = margins(logits_of(training.features[checked_on]))
+            saved["checks"] = {"margins": checked, "curve": np.array(json.dumps(curve))}
+            saved["weights"] = classifier.trained_weights()
+        self.context.curves.append(json.loads(str(saved["checks"]["curve"])))
+        calibrated = calibrate(saved["checks"]["margins"], training.is_machine[checked_on])
+
+        def predict(texts: np.ndarray) -> Prediction:
+            logits = logits_of(texts)
+            return Prediction(
+                calibrated(margins(logits)), names[logits.argmax(1)] if self.options.attribute else None
+            )
+
+        return predict
+
+    def _hold_out(self, training: Training) -> tuple[np.ndarray, np.ndarray]:
+        # A story with a text in the validation split is validation as a whole.
+        held = np.isin(training.stories, training.stories[training.validation])
+        if all(len(set(training.is_machine[part])) == 2 for part in (held, ~held)):
+            return np.flatnonzero(~held), np.flatnonzero(held)
+        return next(
+            fold
+            for fold in training.folds(self.options.seed, 4)
+            if len(set(training.is_machine[fold[1]])) == 2
+        )
+
+    def _train(
+        self,
+        classifier: Any,
+        training: Training,
+        labels: np.ndarray,
+        fitted_on: np.ndarray,
+        checked_on: np.ndarray,
+    ) -> list[dict[str, Any]]:
+        from whowrote.neural.training import Schedule, train
+
+        given, machine = self.options, training.is_machine
+        # Naming authors is judged by plain accuracy, and the calibration evens the odds afterwards.
+        weights = (
+            np.ones(len(labels))
+            if given.attribute
+            else 0.5 / np.where(machine, machine.mean(), 1 - machine.mean())
+        )
+        pieces = classifier.windows(training.features[fitted_on].tolist())
+        examples = [(ids, int(labels[fitted_on[i]]), float(weights[fitted_on[i]])) for i, ids in pieces]
+
+        def evaluate() -> float:
+            logits = classifier.logits(
+                training.features[checked_on].tolist(), lambda share: self.context.report(0, "")
+            )
+            own = labels[checked_on]
+            wrong = (
+                logits.argmax(1) != own
+                if given.keep == "accuracy"
+                else -log_softmax(logits, 1)[np.arange(len(own)), own]
+            )
+            return float(np.average(wrong, weights=weights[checked_on]))
+
+        schedule = Schedule(
+            given.epochs,
+            given.batch_size,
+            given.learning_rate or self.default_rate,
+            patience=given.patience,
+            seed=given.seed,
+        )
+        return train(
+            classifier.model,
+            examples,
+            classifier.loss,
+            evaluate,
+            schedule,
+            lambda share, curve: self.context.report(share, f"Epoch {len(curve)} of {given.epochs}"),
+        )

@@ -1,0 +1,47 @@
+"""Unmasking for short texts (Bevendorff et al., 2019), a baseline of PAN 2024."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from detectors.methods.fitting import fit_classifiers
+from detectors.methods.interface import Method, Predictor, Training
+from whowrote.articles.text.sentences import tokens
+
+VOCABULARY, CHUNKS, CHUNK_WORDS, ROUNDS, REMOVED = 250, 30, 25, 8, 4
+
+
+def curve(text: str, seed: int) -> list[float]:
+    """How well an SVM tells chunks of the first half from chunks of the second, as it loses its best words."""
+    words = tokens(text)
+    common = [word for word, _ in Counter(words).most_common(VOCABULARY)]
+    halves = [Counter(half) for half in (words[: len(words) // 2], words[len(words) // 2 :])]
+    counts = np.array([[half[word] for word in common] for half in halves]) + 1e-9
+    chance, labels = np.random.default_rng(seed), np.repeat([0, 1], CHUNKS)
+    shares = (counts / counts.sum(1, keepdims=True))[labels]
+    fitted_on, checked_on = (chance.multinomial(CHUNK_WORDS, shares).astype(float) for _ in range(2))
+    accuracies = []
+    for _ in range(ROUNDS):
+        svm = LinearSVC(random_state=0).fit(fitted_on, labels)
+        accuracies.append(float(np.mean((checked_on @ svm.coef_[0] + svm.intercept_[0] > 0) == labels)))
+        order = np.argsort(svm.coef_[0])
+        fitted_on[:, order[:REMOVED]] = fitted_on[:, order[-REMOVED:]] = 0
+    return accuracies
+
+
+class Unmasking(Method):
+    """Chunks are drawn from each half with replacement, and the curve goes into logistic regression."""
+
+    summary = "How fast a text's halves become alike as their most telling words are removed."
+
+    def measure(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([curve(text, self.options.seed) for text in self.context.counted(texts)])
+
+    def fit(self, training: Training) -> Predictor:
+        classifier = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+        return fit_classifiers(self, [classifier], training, classifier)

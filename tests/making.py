@@ -1,0 +1,90 @@
+"""Made-up articles and studies for tests. Every text here is generated from word lists."""
+
+import io
+import random
+
+from django.core.management import call_command
+
+from experiments.models import Condition
+from experiments.studies import create_study, open_study
+from whowrote.articles.files import import_articles
+from whowrote.articles.layouts import Layout, Sheet
+from whowrote.articles.models import Pool
+from whowrote.jobs.running import claim, run
+from whowrote.tables.reader import File
+from whowrote.tables.writer import csv_chunks
+
+COMMON = """council river market school harbour winter morning bridge garden village station report meeting
+water street family doctor weather paper music island factory summer evening mountain library festival
+opened closed visited planned moved built found asked raised left carried watched joined changed
+new old small large local early late quiet busy the a of in near after before with and for""".split()  # noqa: SIM905
+TELLING = {False: ["yesterday", "said", "pounds"], True: ["moreover", "tapestry", "delve"]}
+
+
+def prose(chance, words=110, telling=None):
+    """With `telling`, it has words that give its class away to a detector."""
+    vocabulary = COMMON + 3 * TELLING.get(telling, [])
+    sentences = []
+    while words > 0:
+        length = chance.randint(6, 11)
+        sentences.append(" ".join(chance.choices(vocabulary, k=length)).capitalize() + ".")
+        words -= length
+    return " ".join(sentences)
+
+
+def article_rows(
+    stories=16, generators=("bot",), *, paired=True, split="test", words=110, seed=0, telling=True
+):
+    chance, rows = random.Random(seed), []
+    for story in range(stories):
+        for source in ("human", *generators):
+            name = f"{split}{seed}-{story}"
+            rows.append(
+                {
+                    "id": f"{name}-{source}",
+                    "source": source,
+                    "story": name if paired else f"{name}-{source}",
+                    "split": split,
+                    "headline": f"Report number {story}",
+                    "body": prose(chance, words, (source != "human") if telling else None),
+                }
+            )
+    return rows
+
+
+def as_csv(rows):
+    return "".join(csv_chunks([list(rows[0]), *(row.values() for row in rows)])).encode()
+
+
+def as_file(rows):
+    return File("table.csv", rows if isinstance(rows, bytes) else as_csv(rows))
+
+
+def make_pool(rows=None, name="pool", language="en", **layout):
+    import_articles(name, Sheet(as_file(rows or article_rows()), Layout(**layout)), language)
+    return Pool.named(name)
+
+
+def make_study(pool=None, slug="study", conditions=(), questions=(), draft=False, **fields):
+    study = create_study(slug, pool or make_pool(), **{"trials": 4, "judgments": 2, "seed": 1} | fields)
+    if conditions:
+        study.conditions.all().delete()
+        Condition.objects.bulk_create(Condition(study=study, **condition) for condition in conditions)
+    for question in questions:
+        study.questions.create(**question)
+    if not draft:
+        open_study(study)
+    return study
+
+
+def finish(job):
+    """Do what a worker would."""
+    run(claim(job.pk))
+    job.refresh_from_db()
+    return job
+
+
+def command(*arguments):
+    output = io.StringIO()
+    call_command(*map(str, arguments), stdout=output)
+    return output.getvalue()
