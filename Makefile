@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint messages
+.PHONY: demo install test test-scaled-out lint messages
 
 demo: install
 	$(BIN)/whowrote demo $(ARGS)
 
 test: install
 	$(BIN)/pytest $(ARGS)
+
+# The same tests on PostgreSQL and Redis, which must be installed, and the faults that need them.
+test-scaled-out: install
+	$(BIN)/python -m tests.sites.services $(BIN)/pytest -m "not model and not browser and not same_everywhere" $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
-from detectors.methods.zero_shot import model_names, readings
+from detectors.methods.zero_shot import model_names, readings, token_pieces
 from detectors.runs import make_method
 from whowrote.articles.models import Article
 from whowrote.errors import Refusal
@@ -20,22 +20,17 @@ def start_colouring(article: Article) -> Job:
         raise Refusal("This article has no text to colour.")
     run = article.pool.detector_runs.filter(method="gltr").last()
     title = f"Colour the words of {article}"
-    return create_job("colour", title, article.pool, text=article.body, options=run.options if run else {})
+    return create_job(
+        "colour", title, article.pool, needs_model=True, text=article.body, options=run.options if run else {}
+    )
 
 
 def run_colouring(progress: Progress, text: str, options: dict[str, Any]) -> str:
     method = make_method("gltr", options, progress.job.pool.language, progress.report)
     ((reading,),) = readings(method.options, method.context, [text])
     (name,) = model_names(method.options, method.context)
-    tokenizer = method.context.locate(name).tokenizer()
-    spans = tokenizer(text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
-    # Several tokens can share one character, and some tokenizers leave spaces out of their spans.
-    ends = [0, *(end for _, end in spans["offset_mapping"])]
-    ranks = reading["rank"].astype(int).tolist()
+    (pieces,), ranks = token_pieces(name, method.context, [text]), reading["rank"].astype(int).tolist()
     progress.show(
-        tokens=[
-            [text[a:b], rank, bisect_left(RANKS, rank)]
-            for a, b, rank in zip(ends, ends[1:], ranks, strict=False)
-        ]
+        tokens=[[piece, rank, bisect_left(RANKS, rank)] for piece, rank in zip(pieces, ranks, strict=True)]
     )
     return f"{name} has {sum(rank <= RANKS[0] for rank in ranks) / len(ranks):.0%} of these tokens among its ten likeliest."

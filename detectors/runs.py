@@ -22,17 +22,20 @@ from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
+from whowrote.jobs.sharing import share_out
 from whowrote.options import build
 
 Report = Callable[[float, str], None]
 
 
 def start_detection(pool: Pool, method: str, values: Mapping[str, Any]) -> Job:
-    options = dataclasses.asdict(build(method_class(method).options_class, values))
-    folder = f"detectors/{uuid.uuid4().hex}"
-    return create_job(
-        "detect", f"Run {method} on {pool}", pool, method=method, options=options, folder=folder
-    )
+    cls = method_class(method)
+    arguments = {
+        "method": method,
+        "options": dataclasses.asdict(build(cls.options_class, values)),
+        "folder": f"detectors/{uuid.uuid4().hex}",
+    }
+    return create_job("detect", f"Run {method} on {pool}", pool, needs_model=cls.needs_model, **arguments)
 
 
 def run_detection(progress: Progress, method: str, options: dict[str, Any], folder: str) -> str:
@@ -45,6 +48,9 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
         for t, g in zip(scoring.training, scoring.groups, strict=True)
     ]
     _save_training(path, json.dumps(training))
+    if detector.shareable:
+        bodies = list(dict.fromkeys(text.body for text in (*scoring.targets, *scoring.training)))
+        share_out(progress, "detect-part", bodies, up_to=0.5, method=method, options=options)
     scores = list(scoring.scores(detector, path))
     notes = [
         "Scored out-of-fold by story, since the pool has no train split with both classes."
@@ -61,11 +67,22 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
     return summary
 
 
+def run_part(progress: Progress, items: list[str], method: str, options: dict[str, Any]) -> str:
+    make_method(method, options, progress.job.pool.language, progress.report).measure(items)
+    return "Measured."
+
+
 def start_application(run: Run, pool: Pool) -> Job:
     _require_saved(run)
     if pool == run.pool:
         raise Refusal(f"{run} has scored {pool} already. Choose another pool, or run it anew.")
-    return create_job("apply", f"Score {pool} with {run} from {run.pool}", pool, run_id=run.pk)
+    return create_job(
+        "apply",
+        f"Score {pool} with {run} from {run.pool}",
+        pool,
+        needs_model=method_class(run.method).needs_model,
+        run_id=run.pk,
+    )
 
 
 def run_application(progress: Progress, run_id: int) -> str:
@@ -96,7 +113,14 @@ def unseen_by(run: Run, texts: Sequence[Text]) -> list[Text]:
 
 def start_judging(run: Run, text: str) -> Job:
     _require_saved(run)
-    return create_job("judge", f"Score a text with {run}", run.pool, run_id=run.pk, text=text)
+    return create_job(
+        "judge",
+        f"Score a text with {run}",
+        run.pool,
+        needs_model=method_class(run.method).needs_model,
+        run_id=run.pk,
+        text=text,
+    )
 
 
 def run_judging(progress: Progress, run_id: int, text: str) -> str:

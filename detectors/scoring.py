@@ -72,21 +72,16 @@ class Scoring:
                 new if can_judge(new) else old for new, old in zip(altered, copies[""], strict=True)
             ]
         extra = [] if self.out_of_fold else [text.body for text in self.training]
-        report = method.context.report
-        method.context.report = lambda share, message: report(0.5 * share, message)
-        measured = method.measure([body for bodies in copies.values() for body in bodies] + extra)
+        with method.context.stage(0, 2):
+            measured = method.measure([body for bodies in copies.values() for body in bodies] + extra)
         *parts, rest = np.split(measured, np.arange(1, len(copies) + 1) * len(self.targets))
         features = dict(zip(copies, parts, strict=True))
         training = training_of(self.training, features[""] if self.out_of_fold else rest, self.groups, folder)
         fits = list(self._fits(training, method.options.robustness))
         for number, (unseen, fitted_on, scored) in enumerate(fits):
-            stage = f"Fit {number + 1} of {len(fits)}"
-            method.context.report = lambda share, message, n=number, stage=stage: report(  # type: ignore[misc]
-                0.5 + 0.5 * (n + share) / len(fits), f"{stage}. {message}".strip(". ")
-            )
-            method.context.report(0, "")
             own = folder if number == 0 and not self.out_of_fold else folder / "folds" / str(number)
-            predictor = method.fit(replace(training.rows(fitted_on), folder=own))
+            with method.context.stage(len(fits) + number, 2 * len(fits), f"Fit {number + 1} of {len(fits)}"):
+                predictor = method.fit(replace(training.rows(fitted_on), folder=own))
             texts = [self.targets[i] for i in scored]
             for variant in [""] if unseen else features:
                 yield from predict(predictor, texts, features[variant][scored], unseen or variant)

@@ -54,7 +54,7 @@ class Questions(WhileDraft, admin.StackedInline):
 @admin.register(Study)
 class StudyAdmin(Page):
     form = DesignForm
-    list_display = ("study", "pool", "status", "finished", "created_at")
+    list_display = ("name", "pool", "status", "finished", "created_at")
     list_display_links = None
     list_select_related = ("pool",)
     actions = None
@@ -141,7 +141,7 @@ class StudyAdmin(Page):
         studies.delete_study(obj)
 
     @admin.display(ordering="slug")
-    def study(self, study: Study) -> str:
+    def name(self, study: Study) -> str:
         return format_html('<a href="{}"><b>{}</b></a>', study.get_absolute_url(), study)
 
     def status(self, study: Study) -> str:

@@ -24,6 +24,7 @@ from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
+from whowrote.jobs.sharing import share_out
 from whowrote.names import unused_name
 from whowrote.options import build
 
@@ -56,7 +57,13 @@ def start_generation(pool: Pool, options: GenerationOptions, *, sample: bool = F
         "settings": plan.settings(),
         "source": "" if sample else source,
     }
-    return create_job("generate", f"{'Try' if sample else 'Generate'} {source} on {pool}", pool, **arguments)
+    return create_job(
+        "generate",
+        f"{'Try' if sample else 'Generate'} {source} on {pool}",
+        pool,
+        needs_model=not options.base_url,
+        **arguments,
+    )
 
 
 def _source(pool: Pool, name: str, wanted: dict[str, Any]) -> str:
@@ -68,7 +75,7 @@ def _source(pool: Pool, name: str, wanted: dict[str, Any]) -> str:
     return unused_name(name, {source for source, used in taken.items() if used != wanted})
 
 
-def run_generation(progress: Progress, options: dict[str, Any], settings: dict[str, Any], source: str) -> str:
+def run_generation(progress: Progress, options: dict[str, Any], source: str, **recorded: Any) -> str:
     pool = progress.job.pool
     plan = Plan(pool, build(GenerationOptions, options))
     if not source:
@@ -76,21 +83,39 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
     orders = plan.orders(source)
     if plan.options.base_url:
         progress.show(estimate=plan.estimate(orders))
-    prepared = False
     try:
-        for draft, provenance in _write(progress, plan, orders, source):
-            # Only now, so that a misspelt model or a bad key leaves the human articles as they were.
-            if not prepared:
-                prepare_pool(pool, plan.recipe)
-                prepared = True
-            with progress.saving():
-                pool.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
-                article = Article.of(pool, draft, provenance=provenance | {"settings": settings})
-                Article.objects.bulk_create([article], ignore_conflicts=True)
+        stories = [order.human.story for order in orders]
+        if plan.options.base_url or not share_out(
+            progress, "generate-part", stories, **progress.job.arguments
+        ):
+            _write_and_save(progress, plan, orders, source)
     finally:
-        if prepared or progress.job.attempts > 1:
+        if pool.articles.filter(source=source).exists():
             prepare_pool(pool)
     return _summary(pool, source)
+
+
+def run_part(
+    progress: Progress, items: list[str], options: dict[str, Any], source: str, **recorded: Any
+) -> str:
+    plan, stories = Plan(progress.job.pool, build(GenerationOptions, options)), set(items)
+    _write_and_save(
+        progress, plan, [order for order in plan.orders(source) if order.human.story in stories], source
+    )
+    return "Written."
+
+
+def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
+    pool, used = plan.pool, {"settings": plan.settings()}
+    for draft, provenance in _write(progress, plan, orders, source):
+        # Only now, so that a misspelt model or a bad key leaves the human articles as they were.
+        if pool.recipe != plan.recipe:
+            prepare_pool(pool, plan.recipe)
+        with progress.saving():
+            pool.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
+            Article.objects.bulk_create(
+                [Article.of(pool, draft, provenance=provenance | used)], ignore_conflicts=True
+            )
 
 
 def _write(

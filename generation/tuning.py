@@ -71,7 +71,9 @@ def start_tuning(pool: Pool, options: TuningOptions) -> Job:
     if (settings.MODELS / options.name).exists() or underway.exists():
         raise Refusal(f"There is already a model named {options.name}. Choose another name.")
     tuning_texts(pool)
-    return create_job("tune", f"Tune {options.name} on {pool}", pool, options=dataclasses.asdict(options))
+    return create_job(
+        "tune", f"Tune {options.name} on {pool}", pool, needs_model=True, options=dataclasses.asdict(options)
+    )
 
 
 def run_tuning(progress: Progress, options: dict[str, Any]) -> str:

@@ -66,7 +66,7 @@ def build_demo(finish: Callable[[Job], None]) -> Study:
     if not known:
         import_articles(NAME, Sheet(file, Layout()))
     pool = Pool.named(NAME)
-    for interrupted in pool.jobs.unfinished().order_by("id"):
+    for interrupted in pool.jobs.wholes().unfinished().order_by("id"):
         finish(interrupted)
     if not pool.jobs.filter(kind="generate", state=Job.State.DONE).exists():
         options = GenerationOptions(

@@ -76,8 +76,8 @@ def home(request: HttpRequest) -> HttpResponse:
         "Can people tell, and can a detector?",
         pools=pools,
         studies=studies.order_by("-id")[:20],
-        jobs=Job.objects.unfinished()[:10],
-        no_worker=not Worker.any_alive(),
+        jobs=Job.objects.wholes().unfinished()[:10],
+        no_worker=not all(map(Worker.objects.serving, Job.Queue.values)),
         **_path_context(pools[0] if pools else None),
     )
 
@@ -97,7 +97,7 @@ def pool(request: HttpRequest, pk: int) -> HttpResponse:
         prompts=found.articles.filter(left_out="", words=0).count(),
         sources=found.articles.usable().values("source").annotate(**counts).order_by("source"),
         studies=found.studies.filter(parent=None),
-        jobs=found.jobs.all()[:5],
+        jobs=found.jobs.wholes()[:5],
         **_path_context(found),
     )
 

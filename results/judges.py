@@ -33,7 +33,8 @@ class Subject(NamedTuple):
 
 class Subjects:
     def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
-        self.rows = [Subject(*row) for row in rows]
+        # In the order of the ids, so that the same data sums in the same order in any study and database.
+        self.rows = sorted((Subject(*row) for row in rows), key=lambda row: (row.key, row.second_key or ""))
         self.is_machine = np.array([row.source != HUMAN for row in self.rows], dtype=bool)
         self.story = _numbered([row.story for row in self.rows])
         self.generator = np.array(
@@ -48,11 +49,11 @@ class Subjects:
     def of_study(cls, study: Study) -> "Subjects":
         own = ("key", "digest", "source")
         columns = [*(f"text__{name}" for name in (*own, "story")), *(f"second__{name}" for name in own)]
-        return cls(study.items.filter(practice=False).order_by("pk").values_list("pk", *columns))
+        return cls(study.items.filter(practice=False).values_list("pk", *columns))
 
     @classmethod
     def of_pool(cls, pool: Pool) -> "Subjects":
-        articles = pool.articles.usable().filter(split="test").order_by("pk")
+        articles = pool.articles.usable().filter(split="test")
         return cls(articles.values_list("pk", "key", "digest", "source", "story"))
 
     def generators(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Accounts. Everybody who has one works in the admin, in the roles that they are given."""
 
+from importlib import import_module
 from typing import Any
 
 from django import forms
@@ -7,8 +8,11 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
+from rest_framework.authtoken.models import TokenProxy
 
-admin.site.unregister([User, Group])
+# Tokens are made on the API page and shown once, so their own admin page goes.
+import_module("rest_framework.authtoken.admin")
+admin.site.unregister([User, Group, TokenProxy])
 
 ROLES = "Researchers run studies. Analysts see results and anonymised exports. Full data adds panel ids and free text."
 

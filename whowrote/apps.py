@@ -1,8 +1,9 @@
 from django.apps import AppConfig, apps
 from django.contrib.admin import apps as admin_apps
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 from whowrote.roles import create_roles
+from whowrote.upgrade import back_up_before_migrating
 
 
 class GroundConfig(AppConfig):
@@ -12,6 +13,7 @@ class GroundConfig(AppConfig):
     def ready(self) -> None:
         # The auth app is listed after ours, so by its turn our permissions exist.
         post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
+        pre_migrate.connect(back_up_before_migrating, sender=apps.get_app_config("auth"))
 
 
 class AdminConfig(admin_apps.SimpleAdminConfig):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
 from whowrote.datafolder import set_up_database
 from whowrote.errors import Refusal
@@ -21,6 +22,7 @@ from whowrote.tables.writer import csv_chunks
 class Command(BaseCommand):
     """Sets up the data folder first, and turns a refusal into a message and a non-zero exit."""
 
+    sets_up_database = True
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -29,10 +31,13 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            set_up_database()
+            if self.sets_up_database:
+                set_up_database()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database failed: {error}") from error
         except BrokenPipeError:
             # The reader, such as head, has seen enough. Python would complain again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

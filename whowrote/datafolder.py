@@ -25,3 +25,9 @@ def issue_password(username: str) -> str:
     user.set_password(password)
     user.save()
     return password
+
+
+def first_password() -> str | None:
+    """For the account admin, if the site has none but the demo's."""
+    with FileLock(settings.DATA / "setup.lock"):
+        return None if User.objects.exclude(username="demo").exists() else issue_password("admin")

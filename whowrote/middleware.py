@@ -1,7 +1,11 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from whowrote.tables.reader import MAX_BYTES
+
+FORM_BYTES = 2 * 2**20
 POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -14,5 +18,22 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return middleware
+
+
+def limit_bodies(get_response: View) -> View:
+    """Django would spool an upload of any size to disk before a view could refuse it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        given = request.headers.get("Content-Length", "")
+        # An import can bring a truth file along. Nobody who has not signed in has a file to send.
+        signed_in = "Authorization" in request.headers or settings.SESSION_COOKIE_NAME in request.COOKIES
+        limit = 2 * MAX_BYTES + FORM_BYTES if signed_in and not request.path.startswith("/s/") else FORM_BYTES
+        if given.isdecimal() and int(given) > limit:
+            return HttpResponse(
+                f"That is too large. A file can have {MAX_BYTES // 2**20} MB.", "text/plain", 413
+            )
+        return get_response(request)
 
     return middleware

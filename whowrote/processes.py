@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import psutil
 
 from whowrote.errors import Refusal
+from whowrote.jobs.models import Job
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 GRACE_SECONDS = 5
@@ -21,7 +22,8 @@ class Site:
     def __init__(self, host: str, port: int) -> None:
         self.host = "127.0.0.1" if host == "localhost" else host
         self.port = port
-        self.children: dict[str, subprocess.Popen[bytes]] = {}
+        self.web: subprocess.Popen[bytes] | None = None
+        self.workers: dict[str, subprocess.Popen[bytes]] = {}
 
     @property
     def address(self) -> str:
@@ -47,8 +49,7 @@ class Site:
             ) from error
         # Other machines reach this one by names that it cannot know, unless WHOWROTE_URL states them.
         open_to_all = self.host not in LOOPBACK and not os.environ.get("WHOWROTE_URL")
-        self._start(
-            "web server",
+        self.web = _start(
             *("granian", "whowrote.wsgi:application", "--interface", "wsgi", "--no-ws"),
             *("--host", self.host, "--port", str(self.port)),
             *("--blocking-threads", "4", "--log-level", "error", "--respawn-failed-workers"),
@@ -58,25 +59,28 @@ class Site:
             self.check()
             time.sleep(0.1)
 
-    def start_worker(self) -> None:
-        self._start("worker", "whowrote", "worker")
+    def start_workers(self) -> None:
+        for queue in Job.Queue.values:
+            if queue not in self.workers or self.workers[queue].poll() is not None:
+                self.workers[queue] = _start("whowrote", "worker", "--only", queue)
 
     def check(self) -> None:
-        for name, child in self.children.items():
-            if child.poll() is not None:
-                raise Refusal(f"The {name} stopped with exit code {child.returncode}. Its message is above.")
+        """A worker that dies, as when a model exhausts the memory, is replaced and does not take the survey with it."""
+        if self.web and self.web.poll() is not None:
+            raise Refusal(
+                f"The web server stopped with exit code {self.web.returncode}. Its message is above."
+            )
+        if self.workers:
+            self.start_workers()
 
     def run_forever(self) -> None:
-        """A worker that dies, as when a model exhausts the memory, must not take the survey with it."""
         while True:
             time.sleep(2)
-            if "worker" in self.children and self.children["worker"].poll() is not None:
-                self.start_worker()
             self.check()
 
     def stop(self) -> None:
         processes = []
-        for child in self.children.values():
+        for child in filter(None, [self.web, *self.workers.values()]):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process = psutil.Process(child.pid)
                 processes += [process, *process.children(recursive=True)]
@@ -85,18 +89,17 @@ class Site:
             with contextlib.suppress(psutil.NoSuchProcess):
                 straggler.kill()
 
-    def _start(self, name: str, *module: str, **environment: str) -> None:
-        # -P keeps a folder such as ./results in the working directory from hiding our packages.
-        self.children[name] = subprocess.Popen(
-            [sys.executable, "-P", "-m", *module], env=os.environ | environment
-        )
-
     def _listening(self) -> bool:
         try:
             socket.create_connection((self.address, self.port), timeout=1).close()
         except OSError:
             return False
         return True
+
+
+def _start(*module: str, **environment: str) -> "subprocess.Popen[bytes]":
+    # -P keeps a folder such as ./results in the working directory from hiding our packages.
+    return subprocess.Popen([sys.executable, "-P", "-m", *module], env=os.environ | environment)
 
 
 @contextlib.contextmanager

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whowrote.middleware.content_security_policy",
+    "whowrote.middleware.limit_bodies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -109,6 +110,7 @@ if "sqlite" in database["ENGINE"]:
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+LEASE_SECONDS = int(os.environ.get("WHOWROTE_LEASE_SECONDS", 30))
 BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{DATA / 'queue.sqlite3'}"
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from detectors.methods.interface import Method
 
 METHODS = {
+    "ensemble": "ensemble.Ensemble",
     "bow": "bow.BagOfWords",
     "tfidf": "tfidf.Tfidf",
     "stylometry": "stylometry.Stylometry",
@@ -24,6 +25,7 @@ METHODS = {
     "pretrained": "pretrained.Pretrained",
     "llm-judge": "llm_judge.LlmJudge",
 }
+"""The first is the default."""
 
 
 def method_class(name: str) -> "type[Method]":

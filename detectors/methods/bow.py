@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from detectors.methods.fitting import fit_authors, fit_classifiers
+from detectors.methods.fitting import fit_authors, fit_classifier
 from detectors.methods.interface import Method, Options, Prediction, Predictor, Training
 from whowrote.articles.text.sentences import tokens
 from whowrote.options import option
@@ -37,7 +37,7 @@ class BagOfWords(Method):
         regression = LogisticRegression(C=10, max_iter=250, class_weight="balanced")
         classifier = make_pipeline(self.vectorizer(analyzer=tokens), regression)
         if self.options.preset == "none":
-            return fit_classifiers(self, [classifier], training, classifier)
+            return fit_classifier(self, classifier, training)
         author = fit_authors(self, classifier, training)
         classifier.fit(training.features, training.is_machine)
         return lambda texts: Prediction(classifier.predict_proba(texts)[:, 1], author(texts))

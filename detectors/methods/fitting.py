@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import logsumexp
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from detectors.folds import FOLDS
 from detectors.methods.interface import Method, Prediction, Predictor, Training
+from whowrote.articles.text.recipe import HUMAN
 from whowrote.errors import Refusal
 
 
@@ -22,36 +25,49 @@ def calibrate(
     return lambda new: model.predict_proba(new.reshape(len(new), -1))[:, 1]
 
 
-def margin(classifier: Any, features: np.ndarray) -> np.ndarray:
-    if hasattr(classifier, "decision_function"):
-        return classifier.decision_function(features)
-    # Naive Bayes is sure of everything, and a few vast log-odds would set the calibration alone.
-    return np.arcsinh(np.diff(classifier.predict_log_proba(features))[:, 0])
+def by_source(classifier: Any, features: np.ndarray) -> np.ndarray:
+    """A column of scores per class, on the scale of log-odds."""
+    if not hasattr(classifier, "decision_function"):
+        # Naive Bayes is sure of everything, and a few vast log-odds would set the calibration alone.
+        return np.arcsinh(classifier.predict_log_proba(features))
+    scores = classifier.decision_function(features)
+    return scores if scores.ndim == 2 else np.column_stack([-scores, scores]) / 2
 
 
-def out_of_fold(classifier: Any, training: Training, seed: int, tick: Callable[[], None]) -> np.ndarray:
-    margins = np.empty(len(training.sources))
-    for fitted_on, held_out in training.folds(seed):
-        tick()
-        fitted = clone(classifier).fit(training.features[fitted_on], training.is_machine[fitted_on])
-        margins[held_out] = margin(fitted, training.features[held_out])
-    return margins
+def against_human(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The log-odds of all other classes together."""
+    human = classes == HUMAN
+    return logsumexp(scores[:, ~human], axis=1) - scores[:, human][:, 0]
 
 
-def fit_classifiers(
-    method: Method, classifiers: Sequence[Any], training: Training, author_classifier: Any
-) -> Predictor:
-    """Fit each classifier, and join them by logistic regression on their out-of-fold margins."""
-    margins = [
-        out_of_fold(each, training, method.options.seed, lambda: method.context.report(0, ""))
-        for each in classifiers
-    ]
-    calibrated = calibrate(np.column_stack(margins), training.is_machine)
-    fitted = [clone(each).fit(training.features, training.is_machine) for each in classifiers]
-    author = fit_authors(method, author_classifier, training)
-    return lambda features: Prediction(
-        calibrated(np.column_stack([margin(each, features) for each in fitted])), author(features)
+def fit_stack(
+    method: Method, classifiers: Sequence[Any], training: Training, labels: np.ndarray, strength: float = 10
+) -> tuple[list[Any], Callable[[np.ndarray], np.ndarray]]:
+    """The fitted classifiers, and p_machine from logistic regression on their out-of-fold odds."""
+
+    def fit_all(rows: np.ndarray) -> list[Any]:
+        return [clone(each).fit(training.features[rows], labels[rows]) for each in classifiers]
+
+    def odds(fitted: list[Any], features: np.ndarray) -> np.ndarray:
+        return np.column_stack([against_human(by_source(each, features), each.classes_) for each in fitted])
+
+    out_of_fold = np.empty((len(labels), len(classifiers)))
+    for number, (fitted_on, held_out) in enumerate(training.folds(method.options.seed)):
+        method.context.report(number / (FOLDS + 1), "")
+        out_of_fold[held_out] = odds(fit_all(fitted_on), training.features[held_out])
+    calibrated, fitted = (
+        calibrate(out_of_fold, training.is_machine, strength),
+        fit_all(np.arange(len(labels))),
     )
+    return fitted, lambda features: calibrated(odds(fitted, features))
+
+
+def fit_classifier(method: Method, classifier: Any, training: Training) -> Predictor:
+    chances, author = (
+        fit_stack(method, [classifier], training, training.classes)[1],
+        fit_authors(method, classifier, training),
+    )
+    return lambda features: Prediction(chances(features), author(features))
 
 
 def fit_authors(

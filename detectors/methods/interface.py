@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -40,6 +41,19 @@ class Context:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    @contextmanager
+    def stage(self, number: int, count: int, name: str = "") -> Iterator[None]:
+        """Within it, progress counts as that of one among `count` equal stages."""
+        outer = self.report
+        self.report = lambda share, message: outer(
+            (number + share) / count, ". ".join(filter(None, [name, message]))
+        )
+        try:
+            self.report(0, "")
+            yield
+        finally:
+            self.report = outer
 
     def counted(self, texts: Sequence[str]) -> Iterator[str]:
         for done, text in enumerate(texts):
@@ -85,6 +99,10 @@ class Training:
     def is_machine(self) -> np.ndarray:
         return self.sources != HUMAN
 
+    @property
+    def classes(self) -> np.ndarray:
+        return np.where(self.is_machine, "machine", HUMAN)
+
     def rows(self, indices: np.ndarray) -> "Training":
         columns = ("features", "sources", "stories", "validation")
         return replace(self, **{name: getattr(self, name)[indices] for name in columns})
@@ -107,8 +125,11 @@ class Method(ABC):
 
     options_class: ClassVar[type[Options]] = Options
     summary: ClassVar[str]
+    needs_model: ClassVar[bool] = False
+    shareable: ClassVar[bool] = False
+    """Whether `measure` is slow and cached, so that other workers can do parts of it."""
     stories_needed: ClassVar[int | None] = None
-    """A method that only calibrates is measured on no more training stories than this."""
+    """It is fitted on no more stories of the train and validation splits than this."""
 
     def __init__(self, options: Any, context: Context) -> None:
         self.options, self.context = options, context

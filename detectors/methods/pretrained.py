@@ -31,6 +31,7 @@ class Pretrained(Statistic):
     """The log-odds of the stated machine label, calibrated on the pool."""
 
     options_class = PretrainedOptions
+    needs_model = shareable = True
     summary = "Any published classifier. Name the model and its machine label under More settings."
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:

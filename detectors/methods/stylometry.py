@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from detectors.methods.fitting import fit_classifiers
+from detectors.methods.fitting import fit_classifier
 from detectors.methods.interface import Method, Predictor, Training
 from whowrote.articles.text.sentences import sentences, tokens
 
@@ -66,4 +66,4 @@ class Stylometry(Method):
         columns = make_column_transformer((counts, 0), remainder=StandardScaler(), sparse_threshold=0)
         # A bigram that one class never uses would otherwise have no variance there, and decide alone.
         classifier = make_pipeline(columns, GaussianNB(var_smoothing=0.01))
-        return fit_classifiers(self, [classifier], training, classifier)
+        return fit_classifier(self, classifier, training)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from scipy.special import log_softmax, logsumexp
+from scipy.special import log_softmax
 
 from detectors.methods.cache import Cache
-from detectors.methods.fitting import calibrate
+from detectors.methods.fitting import against_human, calibrate
 from detectors.methods.interface import Method, Prediction, Predictor, Training
 from detectors.methods.zero_shot import ModelOptions
-from whowrote.articles.text.recipe import HUMAN
 from whowrote.options import apply_preset, option
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -51,11 +50,12 @@ class Transformer(Method):
 
     options_class: ClassVar[Any] = TransformerOptions
     summary = "A language model fine-tuned on your articles. Slow without a GPU."
+    needs_model = True
     default_models = ("distilbert/distilbert-base-uncased", "distilbert/distilbert-base-multilingual-cased")
     default_rate = 3e-5
 
     def classes(self, training: Training) -> np.ndarray:
-        return training.sources if self.options.attribute else np.where(training.is_machine, "machine", HUMAN)
+        return training.sources if self.options.attribute else training.classes
 
     def restrict(self, classifier: Any) -> None:
         if self.options.last_layers:
@@ -65,14 +65,10 @@ class Transformer(Method):
         from whowrote.neural.classifying import Classifier
 
         names, labels = np.unique(self.classes(training), return_inverse=True)
-        human = names.tolist().index(HUMAN)
         located = self.context.locate(self.options.model or self.context.default_model(*self.default_models))
         classifier = Classifier(located, len(names), self.options.seed)
         self.restrict(classifier)
         fitted_on, checked_on = self._hold_out(training)
-
-        def margins(logits: np.ndarray) -> np.ndarray:
-            return logsumexp(np.delete(logits, human, 1), axis=1) - logits[:, human]
 
         def logits_of(texts: np.ndarray) -> np.ndarray:
             return classifier.logits(texts.tolist(), lambda share: self.context.report(0, ""))
@@ -82,7 +78,7 @@ class Transformer(Method):
             classifier.load_weights(saved["weights"])
         else:
             curve = self._train(classifier, training, labels, fitted_on, checked_on)
-            checked = margins(logits_of(training.features[checked_on]))
+            checked = against_human(logits_of(training.features[checked_on]), names)
             saved["checks"] = {"margins": checked, "curve": np.array(json.dumps(curve))}
             saved["weights"] = classifier.trained_weights()
         self.context.curves.append(json.loads(str(saved["checks"]["curve"])))
@@ -91,7 +87,8 @@ class Transformer(Method):
         def predict(texts: np.ndarray) -> Prediction:
             logits = logits_of(texts)
             return Prediction(
-                calibrated(margins(logits)), names[logits.argmax(1)] if self.options.attribute else None
+                calibrated(against_human(logits, names)),
+                names[logits.argmax(1)] if self.options.attribute else None,
             )
 
         return predict

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from detectors.methods.fitting import fit_classifiers
+from detectors.methods.fitting import fit_classifier
 from detectors.methods.interface import Method, Predictor, Training
 from whowrote.articles.text.sentences import tokens
 
@@ -44,4 +44,4 @@ class Unmasking(Method):
 
     def fit(self, training: Training) -> Predictor:
         classifier = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
-        return fit_classifiers(self, [classifier], training, classifier)
+        return fit_classifier(self, classifier, training)

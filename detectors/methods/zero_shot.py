@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
@@ -60,8 +62,32 @@ def readings(options: ModelOptions, context: Context, texts: Sequence[str]) -> l
     return [[caches[0][text]] for text in texts]
 
 
+def encoder_states(name: str, context: Context, texts: Sequence[str]) -> np.ndarray:
+    """The mean hidden states of a model that does not predict the next word."""
+    from whowrote.neural.reading import read_states
+
+    located = context.locate(name)
+    cache = Cache(context.cache, "states", f"{located.name}@{located.revision}")
+    missing = [text for text in dict.fromkeys(texts) if text not in cache]
+    for done, (index, states) in enumerate(read_states(located, missing) if missing else (), 1):
+        cache[missing[index]] = {"states": states}
+        context.report(done / len(missing), f"{done:,} of {len(missing):,} texts read")
+    return np.array([cache[text]["states"] for text in texts])
+
+
+def token_pieces(name: str, context: Context, texts: Sequence[str]) -> list[list[str]]:
+    """The text of each token of a reading. Several tokens can share a character, and then the later ones are empty."""
+    tokenizer = context.locate(name).tokenizer()
+    encoded = tokenizer(
+        list(texts), add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True
+    )
+    ends = ([0, *(end for _, end in spans)] for spans in encoded["offset_mapping"])
+    return [[text[a:b] for a, b in pairwise(own)] for text, own in zip(texts, ends, strict=True)]
+
+
 class ZeroShot(Statistic):
-    options_class = ModelOptions
+    options_class: ClassVar[type[Options]] = ModelOptions
+    needs_model = shareable = True
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         return np.array(

@@ -96,7 +96,8 @@ def empty_fields(design: Design, where: str) -> SafeString:
 
 
 def _layout(question: Spec) -> str:
-    if question.page == "trial" and question.kind == "scale" and len(question.choices) <= 5:
+    longest = max((len(word) for _, label in question.choices for word in label.split()), default=0)
+    if question.page == "trial" and question.kind == "scale" and len(question.choices) <= 5 and longest <= 10:
         return "scale"
     return (
         "halves"

@@ -233,7 +233,7 @@ class Runs(mixins.ListModelMixin, mixins.RetrieveModelMixin, OfAPool):
 
 @of_a_pool
 class Jobs(mixins.ListModelMixin, mixins.RetrieveModelMixin, OfAPool):
-    queryset = Job.objects.all()
+    queryset = Job.objects.wholes()
     serializer_class = JobSerializer
     needs = dict.fromkeys(["cancel", "resume"], ["jobs.change_job"])  # noqa: RUF024
 

@@ -1,5 +1,6 @@
 """What a results page holds, in order. The page, the report and the downloads all come from this."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,6 +31,10 @@ class Section:
     tables: Sequence[Table] = ()
     drawing: Drawing | None = None
     notes: Sequence[str] = field(default_factory=list)
+
+    @property
+    def has_figure(self) -> bool:
+        return self.drawing is not None
 
 
 def study_sections(results: Results, model: Results) -> list[Section]:
@@ -97,15 +102,11 @@ def side_by_side(results: Results) -> Section:
     columns = [JUDGE, N, BALANCED, ACCURACY, AUROC, *strict, *PER_CLASS] + [Column("Note", "marks")] * any(
         row["marks"] for row in rows
     )
-    notes = [
-        f"{row['name']}: {text}"
-        for row in rows
-        if (
-            text := " ".join(
-                [*(f"{mark[0].upper()}{mark[1:]}." for mark in marks_of(row)), *row.get("notes", [])]
-            )
-        )
-    ]
+    judges_by_note = defaultdict(list)
+    for row in rows:
+        for note in [*(f"{mark[0].upper()}{mark[1:]}." for mark in marks_of(row)), *row.get("notes", [])]:
+            judges_by_note[note].append(row["name"])
+    notes = [f"{', '.join(names)}: {note}" for note, names in judges_by_note.items()]
     drawn = [row for row in rows if row["balanced_accuracy"] is not None]
     text = (
         f"Every row is on the same texts, weighted to {results['machine_share']:.0%} machine articles. "

@@ -3,10 +3,8 @@
 import contextlib
 import os
 import re
-import socket
 import subprocess
 import sys
-import time
 import uuid
 from urllib.parse import urlsplit
 
@@ -15,19 +13,7 @@ import psutil
 import psycopg
 
 from tests.making import as_csv
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
-    return outcome
+from tests.sites.services import free_port, wait_for
 
 
 def answers(url):

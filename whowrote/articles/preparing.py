@@ -38,6 +38,7 @@ def prepare_pool(
 ) -> None:
     """Derive every body from its original again, by `recipe` or else by the pool's own."""
     while True:
+        pool.refresh_from_db()
         before = pool.articles.texts()
         after = prepare(before, recipe or pool.recipe, pool.language, tick)
         # The slow part runs outside the transaction, so that participants never wait on it.

@@ -1,10 +1,13 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
+SILENCE = timedelta(seconds=20)
+"""A worker that has not been heard from for this long counts as gone."""
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -12,6 +15,9 @@ class JobQuerySet(models.QuerySet["Job"]):
         """Waiting, or running under a lease that nobody renews."""
         abandoned = models.Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
         return self.filter(models.Q(state=Job.State.QUEUED) | abandoned)
+
+    def wholes(self) -> "JobQuerySet":
+        return self.filter(whole=None)
 
     def unfinished(self) -> "JobQuerySet":
         return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
@@ -25,6 +31,12 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    class Queue(models.TextChoices):
+        LIGHT = "light"
+        MODELS = "models"
+
+    queue = models.CharField(max_length=10, choices=Queue, default=Queue.LIGHT)
+    whole = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
     kind = models.CharField(max_length=30)
     title = models.TextField()
     pool = models.ForeignKey("articles.Pool", models.CASCADE, related_name="jobs")
@@ -59,15 +71,22 @@ class Job(models.Model):
         return int(100 * self.fraction)
 
 
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=timezone.now() - SILENCE)
+
+    def serving(self, queue: str) -> int:
+        return self.alive().filter(queue=queue).count()
+
+
 class Worker(models.Model):
     """A worker's last sign of life, so that the admin can say when none is running."""
 
     name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=10)
     seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
-
-    @classmethod
-    def any_alive(cls) -> bool:
-        return cls.objects.filter(seen_at__gt=timezone.now() - LEASE).exists()

@@ -1,13 +1,14 @@
 """Running a job under a lease, in a worker or in the foreground."""
 
 import contextlib
+import errno
 import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -21,6 +22,8 @@ KINDS = {
     "prepare": "whowrote.articles.preparing.run_preparation",
     "tune": "generation.tuning.run_tuning",
     "generate": "generation.runs.run_generation",
+    "generate-part": "generation.runs.run_part",
+    "detect-part": "detectors.runs.run_part",
     "detect": "detectors.runs.run_detection",
     "apply": "detectors.runs.run_application",
     "judge": "detectors.runs.run_judging",
@@ -56,10 +59,11 @@ class Progress:
         self.watcher(self.fraction, self.message)
 
     @contextlib.contextmanager
-    def saving(self) -> Iterator[None]:
+    def saving(self, *, advances: bool = True) -> Iterator[None]:
         """A transaction that commits only while the lease is ours."""
         with transaction.atomic():
-            if not self.renew():
+            # A job that gets further each time is not one that keeps crashing.
+            if not self.renew(attempts=1 if advances else F("attempts")):
                 raise LeaseLost
             yield
 
@@ -67,9 +71,11 @@ class Progress:
         self.job.details |= details
         self.row().update(details=self.job.details)
 
-    def renew(self) -> bool:
+    def renew(self, **fields: Any) -> bool:
         until = timezone.now() + LEASE
-        self.lost = not self.row().update(lease_until=until, fraction=self.fraction, message=self.message)
+        self.lost = not self.row().update(
+            lease_until=until, fraction=self.fraction, message=self.message, **fields
+        )
         return not self.lost
 
     def row(self) -> JobQuerySet:
@@ -94,13 +100,17 @@ def run(progress: Progress) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise Refusal(
-                f"The worker died {MAX_ATTEMPTS} times on this job. "
-                "The usual cause is too little memory for the model: try a smaller one."
+                f"The worker died or lost the database {MAX_ATTEMPTS} times on this job. The usual causes are too "
+                f"little memory for the model, or a full disk. Its last words: {job.message or 'none'}"
             )
         with _renewing(progress):
             summary = import_string(KINDS[job.kind])(progress, **job.arguments)
     except LeaseLost:
         return
+    except (OperationalError, InterfaceError) as error:
+        # The database is away or its disk is full. If this write fails too, the lease runs out to the same effect.
+        connection.close()
+        progress.row().update(state=Job.State.QUEUED, lease=None, message=f"The database failed: {error}")
     except Exception as error:
         progress.end(Job.State.FAILED, _explain(error))
     else:
@@ -110,6 +120,8 @@ def run(progress: Progress) -> None:
 def _explain(error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space, then resume."
     if isinstance(error, ModuleNotFoundError) and error.name in ML_PACKAGES:
         return (
             f"Local models need {error.name}, which is not installed. "

@@ -18,8 +18,8 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
         found.title,
         job=found,
         pool=found.pool,
-        others=found.pool.jobs.unfinished().exclude(pk=pk).order_by("id"),
-        no_worker=found.state == Job.State.QUEUED and not Worker.any_alive(),
+        others=found.pool.jobs.wholes().unfinished().exclude(pk=pk).order_by("id"),
+        no_worker=found.state == Job.State.QUEUED and not Worker.objects.serving(found.queue),
         curve=figures.data_uri(figures.training_curves([curve])) if curve[1:] else None,
     )
 

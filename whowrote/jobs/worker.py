@@ -3,20 +3,23 @@
 import logging
 import os
 import socket
+import sys
 import threading
 import time
+from collections.abc import Sequence
 
+import psutil
 from django.db import DatabaseError, close_old_connections, connection
 from django.utils import timezone
 
 from whowrote.celery import RUN_JOB, app
-from whowrote.jobs.models import LEASE, Job, Worker
+from whowrote.jobs.models import SILENCE, Job, Worker
 from whowrote.jobs.queue import notify_workers
 from whowrote.jobs.running import claim, run
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 5
+SWEEP_SECONDS = 3
 busy = threading.Lock()
 
 
@@ -28,22 +31,27 @@ def run_job(job_id: int) -> None:
             run(progress)
 
 
-def sweep(name: str) -> None:
+def sweep(name: str, queues: Sequence[str]) -> None:
     now = timezone.now()
-    Worker.objects.update_or_create(name=name, defaults={"seen_at": now})
-    Worker.objects.filter(seen_at__lt=now - 10 * LEASE).delete()
+    for queue in queues:
+        Worker.objects.update_or_create(name=f"{name} {queue}", defaults={"queue": queue, "seen_at": now})
+    Worker.objects.filter(seen_at__lt=now - 10 * SILENCE).delete()
     # Only an idle worker sends a job again, so waiting jobs do not flood the broker.
-    if not busy.locked() and (job := Job.objects.claimable().order_by("id").first()):
-        notify_workers(job.pk)
+    if not busy.locked() and (job := Job.objects.claimable().filter(queue__in=queues).order_by("id").first()):
+        notify_workers(job)
 
 
-def run_worker() -> None:
+def run_worker(queues: Sequence[str]) -> None:
     name = f"{os.getpid()}@{socket.gethostname()}"
+    # Participants come first when a model takes every core.
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    # A busy wait between a model's steps would hold a core that the web server needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
     def keep_sweeping() -> None:
         while True:
             try:
-                sweep(name)
+                sweep(name, queues)
             except DatabaseError as error:
                 logger.warning("The database does not answer: %s", error)
                 connection.close()
@@ -53,6 +61,7 @@ def run_worker() -> None:
     # The solo pool, because CUDA does not survive a fork.
     app.Worker(
         hostname=name,
+        queues=list(queues),
         pool="solo",
         quiet=True,
         without_mingle=True,

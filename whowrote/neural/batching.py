@@ -1,8 +1,13 @@
 """Batches that waste little on padding and stay within a number of tokens."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import torch
+
+from whowrote.neural.loading import context_length
+
+WINDOW = 512
 
 
 def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
@@ -29,3 +34,16 @@ def windows(ids: Sequence[int], size: int) -> list[list[int]]:
     """Equally long pieces of at most `size` tokens that cover a long text."""
     count = max(1, -(-len(ids) // size))
     return [list(ids[i * len(ids) // count : (i + 1) * len(ids) // count]) for i in range(count)]
+
+
+def framed_windows(tokenizer: Any, model: Any, texts: Sequence[str]) -> list[tuple[int, list[int]]]:
+    """Each text's index with each of its windows, between the special tokens that the model expects."""
+    size = min(WINDOW, context_length(model), tokenizer.model_max_length)
+    encoded = tokenizer(
+        list(texts),
+        truncation=True,
+        max_length=size,
+        return_overflowing_tokens=True,
+        split_special_tokens=True,
+    )
+    return list(zip(encoded["overflow_to_sample_mapping"], encoded["input_ids"], strict=True))

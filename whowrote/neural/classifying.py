@@ -8,11 +8,10 @@ import torch
 import transformers
 
 from whowrote.errors import Refusal
-from whowrote.neural.batching import by_length, padded
-from whowrote.neural.loading import Located, context_length, device
+from whowrote.neural.batching import by_length, framed_windows, padded
+from whowrote.neural.loading import Located, device
 from whowrote.neural.training import with_lora
 
-WINDOW = 512
 BATCH_TOKENS = 4096
 
 
@@ -24,7 +23,6 @@ class Classifier:
         self.tokenizer = located.tokenizer()
         model = located.load(transformers.AutoModelForSequenceClassification, dtype=torch.float32, **head)
         model.config.pad_token_id, model.config.use_cache = self.tokenizer.pad_token_id, False
-        self.window = min(WINDOW, context_length(model), self.tokenizer.model_max_length)
         self.model = model.to(device()).eval()
 
     def train_only_last(self, count: int) -> None:
@@ -55,15 +53,7 @@ class Classifier:
         )
 
     def windows(self, texts: Sequence[str]) -> list[tuple[int, list[int]]]:
-        """Each text's index with the token ids of each of its windows."""
-        encoded = self.tokenizer(
-            list(texts),
-            truncation=True,
-            max_length=self.window,
-            return_overflowing_tokens=True,
-            split_special_tokens=True,
-        )
-        return list(zip(encoded["overflow_to_sample_mapping"], encoded["input_ids"], strict=True))
+        return framed_windows(self.tokenizer, self.model, texts)
 
     def forward(self, rows: Sequence[list[int]]) -> torch.Tensor:
         return self.model(**padded(rows, self.tokenizer.pad_token_id, device())).logits

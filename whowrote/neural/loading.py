@@ -36,12 +36,13 @@ class Located:
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
         return tokenizer
 
-    def causal_model(self, *, training: bool = False) -> Any:
+    def is_causal(self) -> bool:
         architectures = self.load(transformers.AutoConfig).architectures or ["CausalLM"]
-        if not any(name.endswith(("CausalLM", "LMHeadModel")) for name in architectures):
-            raise Refusal(
-                f"{self.name} is a {architectures[0]}, not a GPT-type model that predicts the next word."
-            )
+        return any(name.endswith(("CausalLM", "LMHeadModel")) for name in architectures)
+
+    def causal_model(self, *, training: bool = False) -> Any:
+        if not self.is_causal():
+            raise Refusal(f"{self.name} is not a GPT-type model that predicts the next word.")
         model = self.load(
             transformers.AutoModelForCausalLM, dtype=torch.float32 if training else inference_dtype()
         )

@@ -19,12 +19,12 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 
 from whowrote.errors import Refusal
-from whowrote.neural.batching import by_length, padded, windows
-from whowrote.neural.loading import Located, context_length
+from whowrote.neural.batching import WINDOW, by_length, framed_windows, padded, windows
+from whowrote.neural.loading import Located, context_length, device, inference_dtype
 
-WINDOW = 512
 BATCH_TOKENS = 2048
 DEPTHS = 6
 ROWS = 16
@@ -68,11 +68,30 @@ def _read_batch(models: Sequence[Any], rows: list[list[int]], pad: int) -> list[
         logits = [output.logits[number, : len(row) - 1] for output in outputs]
         readings = _token_statistics(logits, ids[number, 1 : len(row), None])
         for reading, output in zip(readings, outputs, strict=True):
-            depths = np.linspace(0, len(output.hidden_states) - 1, DEPTHS + 1)[1:].round().astype(int)
-            means = [output.hidden_states[depth][number, 1 : len(row)].float().mean(0) for depth in depths]
-            reading["states"] = torch.stack(means).cpu().numpy()
+            reading["states"] = _mean_states(output, number, slice(1, len(row)))
         result.append(readings)
     return result
+
+
+def read_states(located: Located, texts: Sequence[str]) -> Iterator[tuple[int, np.ndarray]]:
+    """Each text's index and its mean hidden states under an encoder."""
+    tokenizer = located.tokenizer()
+    model = located.load(transformers.AutoModel, dtype=inference_dtype()).to(device()).eval()
+    for index, text in enumerate(texts):
+        rows = [ids for _, ids in framed_windows(tokenizer, model, [text])]
+        with torch.inference_mode():
+            outputs = (model(**padded([row], 0, device()), output_hidden_states=True) for row in rows)
+            states = [_mean_states(output, 0, slice(1, -1)) for output in outputs]
+        yield index, np.average(states, 0, list(map(len, rows))).astype(np.float32)
+
+
+def _mean_states(output: Any, row: int, tokens: slice) -> np.ndarray:
+    depths = np.linspace(0, len(output.hidden_states) - 1, DEPTHS + 1)[1:].round().astype(int)
+    return (
+        torch.stack([output.hidden_states[depth][row, tokens].float().mean(0) for depth in depths])
+        .cpu()
+        .numpy()
+    )
 
 
 def _token_statistics(logits: list[torch.Tensor], targets: torch.Tensor) -> list[Reading]:

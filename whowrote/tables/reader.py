@@ -100,9 +100,12 @@ def parse_number(cell: str) -> float:
 def _decode(data: bytes) -> str:
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     found = chardet.detect(data, encoding_era=eras, max_bytes=MAX_BYTES, no_match_encoding=None)
-    if not found["encoding"]:
-        raise Refusal("This is not a table. Save it as CSV, Excel or JSON Lines.")
-    return data.decode(found["encoding"])
+    try:
+        return data.decode(found["encoding"] or "")
+    except (LookupError, UnicodeError) as error:
+        raise Refusal(
+            "This is not a table, or it is damaged. Save it as CSV, Excel or JSON Lines."
+        ) from error
 
 
 def _header(grid: Sequence[Sequence[str]], known: set[str]) -> tuple[tuple[int, int], int]:

@@ -68,7 +68,7 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason(new_job):
     for _ in range(running.MAX_ATTEMPTS):
         assert claim(job.pk)
         expire(job)
-    assert "died 3 times" in finish(job).message
+    assert "3 times on this job" in finish(job).message
 
 
 @pytest.mark.parametrize(

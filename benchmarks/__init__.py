@@ -1,0 +1,1 @@
+"""Long measurements. Each module is a command: python -m benchmarks.NAME"""

@@ -1,0 +1,93 @@
+"""The detectors' accuracy and speed. All of it takes about two hours on two cores."""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+from benchmarks.setting import DATA, table, timed
+
+# isort: split
+import numpy as np
+import torch
+from django.conf import settings
+from sklearn.metrics import roc_auc_score
+
+from detectors.methods.zero_shot import ENGLISH_MODEL
+from detectors.runs import make_method
+from tests.detectors.reference import ZERO_SHOT, naive_statistic
+from tests.making import command
+from whowrote.articles.models import Article
+from whowrote.neural.loading import inference_dtype, locate
+
+# The ensemble comes first, so that its time includes every pass of a model that it needs.
+ENGLISH = {
+    "ensemble": ["--attribute"],
+    "transformer": ["--preset", "danish-paper", "--epochs", 4],
+    "binoculars": [],
+    "fast-detectgpt": [],
+    "likelihood": [],
+    "log-rank": [],
+    "gltr": [],
+    "bow": [],
+    "tfidf": ["--attribute"],
+    "stylometry": [],
+    "ppmd": [],
+    "unmasking": [],
+    "pretrained": ["--model", "openai-community/roberta-base-openai-detector", "--machine-label", "Fake"],
+}
+DANISH = {"ensemble": [], "tfidf": [], "fast-detectgpt": []}
+SPEED_TEXTS, ROUNDS = 24, 2
+
+
+def accuracy(pool, methods, only):
+    for name, options in methods.items():
+        if not only or name in only:
+            seconds, _ = timed(lambda: command("detect", pool, name, *options), time.process_time)  # noqa: B023
+            results = json.loads(command("results", "--pool", pool, "--json"))
+            (row,) = [row for row in results["judges"] if row["name"] == name]
+            authors = [f"{each['accuracy']:.3f}" for each in results["attribution"] if each["name"] == name]
+            figures = (f"{row[key]:.3f}" for key in ("auroc", "balanced_accuracy", "tpr_at_1", "tpr_at_5"))
+            yield f"`{name}`", *figures, *(authors or [""]), f"{seconds:,.0f}"
+
+
+def speed():
+    """Against a plain float32 transformers loop that scores one text and one method at a time. Both load their models."""
+    articles = Article.objects.filter(pool__name="english", split="validation").order_by("key")
+    chosen = [*articles.filter(source="human")[: SPEED_TEXTS // 2], *articles.exclude(source="human")[: SPEED_TEXTS // 2]]
+    texts, truth = [article.body for article in chosen], [article.source != "human" for article in chosen]
+    located = [locate(name, settings.MODELS) for name in (ENGLISH_MODEL, f"{ENGLISH_MODEL}-Instruct")]
+
+    def plain(names):
+        models = [each.causal_model().to(torch.float32) for each in located[: 1 + ("binoculars" in names)]]
+        tokenizer = located[0].tokenizer()
+        return [[naive_statistic(name, models, tokenizer, text) for text in texts] for name in names]
+
+    def ours(names):
+        settings.CACHE = settings.DATA / f"cold-{time.time_ns()}"
+        return [make_method(name, {}, "en", lambda *progress: None).measure(texts) for name in names]
+
+    for label, names in (("all five", ZERO_SHOT), ("`fast-detectgpt` alone", ["fast-detectgpt"])):
+        rounds = [(timed(lambda: plain(names)), timed(lambda: ours(names))) for _ in range(ROUNDS)]  # noqa: B023
+        slow, fast = (np.median([seconds for seconds, _ in side]) for side in zip(*rounds, strict=True))
+        drift = max(abs(roc_auc_score(truth, a) - roc_auc_score(truth, b)) for a, b in zip(*(s for _, s in rounds[0]), strict=True))
+        yield label, f"{slow:.1f}", f"{fast:.1f}", f"{slow / fast:.1f}", f"{drift:.4f}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="english, danish or speed. Default: all.")
+    parser.add_argument("--only", action="append", help="A method. Default: all.")
+    parser.add_argument("--cache", type=Path, help="Keep the models' passes here. Times then leave out what is cached.")
+    given = parser.parse_args()
+    settings.CACHE, parts = given.cache or settings.CACHE, given.parts or ["english", "danish", "speed"]
+    command("import_articles", "english", DATA / "english-news/articles.csv")
+    command("import_articles", "danish", DATA / "danish-news/articles.csv", "--language", "da")
+    header = ["method", "AUROC", "balanced accuracy", "caught at 1%", "caught at 5%", "attribution", "CPU seconds"]
+    if "english" in parts:
+        table("English news, test split", header, accuracy("english", ENGLISH, given.only))
+    if "danish" in parts:
+        table("The 96 Danish articles, out-of-fold", header, accuracy("danish", DANISH, given.only))
+    if "speed" in parts:
+        title = f"Zero-shot methods on {SPEED_TEXTS} texts, in {inference_dtype()}"
+        table(title, ["methods", "plain loop, s", "whowrote, s", "ratio", "largest AUROC difference"], speed())
