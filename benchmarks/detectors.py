@@ -52,9 +52,12 @@ def accuracy(pool, methods, only):
 
 
 def speed():
-    """Against a plain float32 transformers loop that scores one text and one method at a time. Both load their models."""
+    """Against a plain float32 transformers loop that scores one text and one method at a time."""
     articles = Article.objects.filter(pool__name="english", split="validation").order_by("key")
-    chosen = [*articles.filter(source="human")[: SPEED_TEXTS // 2], *articles.exclude(source="human")[: SPEED_TEXTS // 2]]
+    chosen = [
+        *articles.filter(source="human")[: SPEED_TEXTS // 2],
+        *articles.exclude(source="human")[: SPEED_TEXTS // 2],
+    ]
     texts, truth = [article.body for article in chosen], [article.source != "human" for article in chosen]
     located = [locate(name, settings.MODELS) for name in (ENGLISH_MODEL, f"{ENGLISH_MODEL}-Instruct")]
 
@@ -70,7 +73,10 @@ def speed():
     for label, names in (("all five", ZERO_SHOT), ("`fast-detectgpt` alone", ["fast-detectgpt"])):
         rounds = [(timed(lambda: plain(names)), timed(lambda: ours(names))) for _ in range(ROUNDS)]  # noqa: B023
         slow, fast = (np.median([seconds for seconds, _ in side]) for side in zip(*rounds, strict=True))
-        drift = max(abs(roc_auc_score(truth, a) - roc_auc_score(truth, b)) for a, b in zip(*(s for _, s in rounds[0]), strict=True))
+        drift = max(
+            abs(roc_auc_score(truth, a) - roc_auc_score(truth, b))
+            for a, b in zip(*(s for _, s in rounds[0]), strict=True)
+        )
         yield label, f"{slow:.1f}", f"{fast:.1f}", f"{slow / fast:.1f}", f"{drift:.4f}"
 
 

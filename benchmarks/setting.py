@@ -23,6 +23,10 @@ def timed(work, clock=time.perf_counter):
 
 def table(title, header, rows):
     """In Markdown, row by row as they come."""
-    print(f"\n{title} ({platform.machine()}, {os.cpu_count()} cores)\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    print(
+        f"\n{title} ({platform.machine()}, {os.cpu_count()} cores)\n\n| {' | '.join(header)} "
+        f"|\n|{'---|' * len(header)}",
+        flush=True,
+    )
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)

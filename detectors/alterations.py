@@ -21,17 +21,13 @@ def with_typos(text: str, chance: random.Random) -> str:
     for place in range(len(letters) - 1):
         here, following = letters[place : place + 2]
         if here.isalpha() and chance.random() < TYPO_RATE:
-            letters[place : place + 2] = chance.choice(
-                [("", following), (here * 2, following), (following, here)]
-            )
+            letters[place : place + 2] = chance.choice([("", following), (here * 2, following), (following, here)])
     return "".join(letters)
 
 
 def with_look_alikes(text: str, chance: random.Random) -> str:
     """One in ten of the letters that Latin and Cyrillic share is taken from the other script."""
-    return "".join(
-        LOOK_ALIKES.get(letter, letter) if chance.random() < LOOK_ALIKE_RATE else letter for letter in text
-    )
+    return "".join(LOOK_ALIKES.get(letter, letter) if chance.random() < LOOK_ALIKE_RATE else letter for letter in text)
 
 
 ALTERATIONS: dict[str, Callable[[str, random.Random], str]] = {

@@ -30,7 +30,8 @@ def run_colouring(progress: Progress, text: str, options: dict[str, Any]) -> str
     ((reading,),) = readings(method.options, method.context, [text])
     (name,) = model_names(method.options, method.context)
     (pieces,), ranks = token_pieces(name, method.context, [text]), reading["rank"].astype(int).tolist()
-    progress.show(
-        tokens=[[piece, rank, bisect_left(RANKS, rank)] for piece, rank in zip(pieces, ranks, strict=True)]
+    progress.show(tokens=[[piece, rank, bisect_left(RANKS, rank)] for piece, rank in zip(pieces, ranks, strict=True)])
+    return (
+        f"{name} has {sum(rank <= RANKS[0] for rank in ranks) / len(ranks):.0%} of these tokens among its ten "
+        "likeliest."
     )
-    return f"{name} has {sum(rank <= RANKS[0] for rank in ranks) / len(ranks):.0%} of these tokens among its ten likeliest."

@@ -62,8 +62,6 @@ def score_rows(pool: Pool) -> Iterator[Sequence[object]]:
     digests = dict(pool.articles.filter(left_out="").values_list("key", "digest"))
     scores = Score.objects.filter(run__pool=pool, variant="").order_by("run", "article")
     yield list(COLUMNS)
-    for key, digest, detector, chance in scores.values_list(
-        "article", "digest", "run__name", "p_machine"
-    ).iterator():
+    for key, digest, detector, chance in scores.values_list("article", "digest", "run__name", "p_machine").iterator():
         if digests.get(key) == digest:
             yield key, detector, chance

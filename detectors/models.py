@@ -75,12 +75,8 @@ class Score(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["run", "variant", "article", "digest"], name="one_score_per_body"
-            ),
-            models.CheckConstraint(
-                condition=models.Q(p_machine__range=(0, 1)), name="score_is_a_probability"
-            ),
+            models.UniqueConstraint(fields=["run", "variant", "article", "digest"], name="one_score_per_body"),
+            models.CheckConstraint(condition=models.Q(p_machine__range=(0, 1)), name="score_is_a_probability"),
         ]
 
     def __str__(self) -> str:

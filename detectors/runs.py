@@ -44,8 +44,7 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
     others = pool.articles.usable().filter(split__in=["train", "validation"]).texts()
     scoring = Scoring(test_texts(pool), others, detector.options.seed, detector.stories_needed)
     training = [
-        vars(t) | {"original": "", "group": int(g)}
-        for t, g in zip(scoring.training, scoring.groups, strict=True)
+        vars(t) | {"original": "", "group": int(g)} for t, g in zip(scoring.training, scoring.groups, strict=True)
     ]
     _save_training(path, json.dumps(training))
     if detector.shareable:
@@ -58,9 +57,7 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
         else f"Fitted on {len(training):,} articles of the train and validation splits."
     ]
     if scoring.crossing:
-        notes.append(
-            f"{scoring.crossing:,} articles share a story or a text with the test and were not fitted on."
-        )
+        notes.append(f"{scoring.crossing:,} articles share a story or a text with the test and were not fitted on.")
     trained_on = list(dict.fromkeys(text.key for text in scoring.training))
     summary = _store(progress, method, method, detector, scores, notes, trained_on=trained_on, saved=folder)
     shutil.rmtree(path / "folds", ignore_errors=True)
@@ -96,9 +93,7 @@ def run_application(progress: Progress, run_id: int) -> str:
     detector, scores = score_with(run, fresh, progress.report)
     notes = [f"Fitted on {run.pool}."]
     if len(fresh) < len(texts):
-        notes.append(
-            f"{len(texts) - len(fresh):,} articles are unscored because it was fitted on their story."
-        )
+        notes.append(f"{len(texts) - len(fresh):,} articles are unscored because it was fitted on their story.")
     name = f"{run.name} from {run.pool}"[:150]
     return _store(progress, name, run.method, detector, scores, notes, trained_on=run.trained_on)
 
@@ -131,7 +126,9 @@ def run_judging(progress: Progress, run_id: int, text: str) -> str:
     if scored.p_machine is None:
         return f"{run} abstains: it cannot judge this text."
     author = f" The likeliest author is {scored.author}." if scored.author else ""
-    return f"{run} says {'machine' if scored.p_machine > 0.5 else 'human'}: p_machine is {scored.p_machine:.3f}.{author}"
+    return (
+        f"{run} says {'machine' if scored.p_machine > 0.5 else 'human'}: p_machine is {scored.p_machine:.3f}.{author}"
+    )
 
 
 def score_with(run: Run, texts: Sequence[Text], report: Report) -> tuple[Method, list[Scored]]:
@@ -202,9 +199,7 @@ def _store(
                 "curves": context.curves,
                 "job": progress.job,
             }
-            run = Run.add(
-                pool, name, method=method, options=dataclasses.asdict(detector.options), **told, **fields
-            )
+            run = Run.add(pool, name, method=method, options=dataclasses.asdict(detector.options), **told, **fields)
             for row in rows:
                 row.run = run
             Score.objects.bulk_create(rows, batch_size=1000)
@@ -239,6 +234,4 @@ def _load_training(run: Run) -> tuple[list[Text], np.ndarray]:
 
 def _require_saved(run: Run) -> None:
     if not run.saved:
-        raise Refusal(
-            f"{run} holds scores only. A detector that was fitted on this pool can score other texts."
-        )
+        raise Refusal(f"{run} holds scores only. A detector that was fitted on this pool can score other texts.")

@@ -36,9 +36,7 @@ def can_judge(body: str) -> bool:
 class Scoring:
     """On the train and validation splits if they have both classes, else out-of-fold on the test."""
 
-    def __init__(
-        self, test: Sequence[Text], others: Sequence[Text], seed: int, stories_needed: int | None = None
-    ):
+    def __init__(self, test: Sequence[Text], others: Sequence[Text], seed: int, stories_needed: int | None = None):
         self.test, self.seed = test, seed
         self.targets = [text for text in test if can_judge(text.body)]
         others = [text for text in others if can_judge(text.body)]
@@ -52,9 +50,7 @@ class Scoring:
         self.out_of_fold = not _has_both_classes(others, other_groups, chosen)
         if stories_needed and len(apart) > stories_needed:
             fewer = np.isin(other_groups, random.Random(seed).sample(apart, stories_needed))
-            chosen = (
-                fewer if _has_both_classes(others, other_groups, fewer, least=stories_needed // 4) else chosen
-            )
+            chosen = fewer if _has_both_classes(others, other_groups, fewer, least=stories_needed // 4) else chosen
         self.training = self.targets if self.out_of_fold else [others[i] for i in np.flatnonzero(chosen)]
         self.groups = self.target_groups if self.out_of_fold else other_groups[chosen]
         human, machine = stories_per_class(_is_machine(self.training), self.groups)
@@ -68,9 +64,7 @@ class Scoring:
         copies = {"": [text.body for text in self.targets]}
         for name, alter in ALTERATIONS.items() if method.options.robustness else ():
             altered = (alter(body, random.Random(f"{self.seed} {body}")) for body in copies[""])
-            copies[name] = [
-                new if can_judge(new) else old for new, old in zip(altered, copies[""], strict=True)
-            ]
+            copies[name] = [new if can_judge(new) else old for new, old in zip(altered, copies[""], strict=True)]
         extra = [] if self.out_of_fold else [text.body for text in self.training]
         with method.context.stage(0, 2):
             measured = method.measure([body for bodies in copies.values() for body in bodies] + extra)
@@ -89,12 +83,8 @@ class Scoring:
 
     def _fits(self, training: Training, robustness: bool) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         whole = [(np.arange(len(self.training)), np.arange(len(self.targets)))]
-        folds = (
-            list(story_folds(training.is_machine, self.groups, self.seed, FOLDS))
-            if self.out_of_fold
-            else whole
-        )
-        yield from (("", *fold) for fold in folds)
+        folds = list(story_folds(training.is_machine, self.groups, self.seed, FOLDS)) if self.out_of_fold else whole
+        yield from (("", fitted_on, scored) for fitted_on, scored in folds)
         sources = np.array([text.source for text in self.targets])
         for generator in sorted(set(sources.tolist()) - {HUMAN}) if robustness else ():
             kept = training.sources != generator
@@ -109,9 +99,7 @@ def training_of(texts: Sequence[Text], features: np.ndarray, groups: np.ndarray,
     return Training(features, np.array([text.source for text in texts]), groups, validation, folder)
 
 
-def predict(
-    predictor: Predictor, texts: Sequence[Text], features: np.ndarray, variant: str = ""
-) -> Iterator[Scored]:
+def predict(predictor: Predictor, texts: Sequence[Text], features: np.ndarray, variant: str = "") -> Iterator[Scored]:
     chances, authors = predictor(features)
     for index, text in enumerate(texts):
         chance = None if np.isnan(chances[index]) else float(chances[index])

@@ -40,9 +40,7 @@ class UseForm(PageForm):
 def detection_form(*args: Any) -> PageForm:
     classes = {name: method_class(name) for name in METHODS}
     form = options_form(*(cls.options_class for cls in classes.values()))(*args)
-    choices = [
-        (name, format_html("<b>{}</b> <small>{}</small>", name, cls.summary)) for name, cls in classes.items()
-    ]
+    choices = [(name, format_html("<b>{}</b> <small>{}</small>", name, cls.summary)) for name, cls in classes.items()]
     form.fields["detectors"] = forms.MultipleChoiceField(
         choices=choices, initial=list(METHODS)[:1], widget=forms.CheckboxSelectMultiple
     )
@@ -61,9 +59,7 @@ def detect(request: HttpRequest, pk: int) -> HttpResponseBase:
         return follow(*(start_detection(pool, name, values) for name, values in chosen.items()))
 
     runs = pool.detector_runs.defer("trained_on", "curves")
-    return form_page(
-        request, detection_form, start, "admin/detect.html", "Detect", pool=pool, tab="detect", runs=runs
-    )
+    return form_page(request, detection_form, start, "admin/detect.html", "Detect", pool=pool, tab="detect", runs=runs)
 
 
 @guarded("detectors.add_run")

@@ -86,9 +86,7 @@ class StudyAdmin(Page):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         found = super().get_queryset(request).exclude(purpose=Study.Purpose.PREVIEW)
         return found.annotate(
-            counted=Count(
-                "participants", filter=Q(participants__state="finished", participants__excluded=False)
-            )
+            counted=Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
         ).order_by("-id")
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
@@ -108,11 +106,7 @@ class StudyAdmin(Page):
         return super().has_change_permission(request, obj) and (obj is None or obj.is_draft)
 
     def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
-        return (
-            {"study": obj, "tab": "design", "title": "Design" if obj.is_draft else "Design, frozen"}
-            if obj
-            else {}
-        )
+        return {"study": obj, "tab": "design", "title": "Design" if obj.is_draft else "Design, frozen"} if obj else {}
 
     def save_model(self, request: HttpRequest, obj: Study, form: Any, change: bool) -> None:
         if change:
@@ -125,9 +119,7 @@ class StudyAdmin(Page):
         if "language" in form.changed_data:
             studies.retranslate(form.instance, form.initial["language"])
 
-    def response_add(
-        self, request: HttpRequest, obj: Study, post_url_continue: str | None = None
-    ) -> HttpResponse:
+    def response_add(self, request: HttpRequest, obj: Study, post_url_continue: str | None = None) -> HttpResponse:
         return redirect(obj)
 
     def response_post_save_change(self, request: HttpRequest, obj: Study) -> Any:

@@ -22,9 +22,7 @@ def age_band(age: Any) -> Any:
     return f"{AGE_BANDS[-1]} or more"
 
 
-def anonymise(
-    people: Mapping[int, Mapping[str, Any]], questions: Sequence[Spec]
-) -> dict[int, dict[str, Any]]:
+def anonymise(people: Mapping[int, Mapping[str, Any]], questions: Sequence[Spec]) -> dict[int, dict[str, Any]]:
     """Without free text, with ages in bands, and with rare combinations of identifying answers masked."""
     kept = [question.name for question in questions if question.kind != "text"]
     identifying = [question.name for question in questions if question.identifying and question.name in kept]

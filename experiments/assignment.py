@@ -94,8 +94,7 @@ def assign(
     unused = _cost_of_going_unused(slots, candidates, quota, to_come)
     # A generator's optional slot may take a spare column, which stands for going unused.
     matrix = [
-        costs[stratum]
-        + [unused[stratum] if optional and side == stratum[0] else WRONG_CLASS for side in spare]
+        costs[stratum] + [unused[stratum] if optional and side == stratum[0] else WRONG_CLASS for side in spare]
         for stratum, optional in slots
     ]
     chosen = [
@@ -114,9 +113,7 @@ Best = dict[tuple[bool, str | None], dict[str, tuple[float, Candidate]]]
 """The cheapest article of each story, by class and generator. The generator None means any."""
 
 
-def _best_by_story(
-    candidates: Sequence[Candidate], judgments: int, to_come: int, chance: random.Random
-) -> Best:
+def _best_by_story(candidates: Sequence[Candidate], judgments: int, to_come: int, chance: random.Random) -> Best:
     need: Counter[str] = Counter()
     for candidate in candidates:
         need[candidate.story] += candidate.need(judgments)
@@ -150,9 +147,7 @@ def _options(stratum: Stratum, stories: Sequence[str], best: Best) -> list[tuple
     ]
 
 
-def _slots(
-    strata: Mapping[Stratum, int], wanted: Mapping[bool, int]
-) -> tuple[list[tuple[Stratum, bool]], list[bool]]:
+def _slots(strata: Mapping[Stratum, int], wanted: Mapping[bool, int]) -> tuple[list[tuple[Stratum, bool]], list[bool]]:
     """Each generator's share of the trials, rounded down, plus an optional slot; and the class of each surplus one."""
     slots, spare = [], []
     for side, count in wanted.items():
@@ -176,6 +171,4 @@ def _cost_of_going_unused(
     for stratum, optional in slots:
         extra[stratum] -= to_come * (not optional)
     tight = TIGHT_STORY * (len(quota.deck) == 1)
-    return {
-        each: -WRONG_CLASS + tight * ((extra[each] >= to_come) - (extra[each] <= 0)) for each in quota.strata
-    }
+    return {each: -WRONG_CLASS + tight * ((extra[each] >= to_come) - (extra[each] <= 0)) for each in quota.strata}

@@ -1,10 +1,10 @@
 """A new study's questions and texts: the design of Almasi and Schiønning (2023), in our words."""
 
-from django.conf.locale import LANG_INFO
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from experiments.questions import Spec, coded
+from whowrote.articles.languages import language_name
 
 TEXT_LABELS = {
     "title": "Title",
@@ -25,7 +25,6 @@ TEXT_LABELS = {
 
 def default_texts(language: str, articles_language: str, pairs: bool) -> dict[str, str]:
     with translation.override(language):
-        name = LANG_INFO.get(articles_language.partition("-")[0], {}).get("name")
         return {
             "title": _("Who wrote this?"),
             "consent": _(
@@ -40,7 +39,7 @@ def default_texts(language: str, articles_language: str, pairs: bool) -> dict[st
             ),
             "adult": _("I am 18 or older."),
             "native": _("My native language is the language of the articles: %(language)s.")
-            % {"language": _(str(name)) if name else articles_language},
+            % {"language": _(language_name(articles_language))},
             "agree": _("I have read the above and agree to take part."),
             "instructions": _(
                 "Each page shows two versions of one story. A person wrote one of them and an AI wrote the other. "
@@ -51,9 +50,7 @@ def default_texts(language: str, articles_language: str, pairs: bool) -> dict[st
                 "Each page shows one article. Read it, then say whether a person or an AI wrote **the body of the "
                 "article**. A headline, if there is one, tells you nothing about that."
             ),
-            "question": _("Which text did a human write?")
-            if pairs
-            else _("Who wrote the body of this article?"),
+            "question": _("Which text did a human write?") if pairs else _("Who wrote the body of this article?"),
             "reminder": _("Judge only the body text, and please do not look it up or use other tools."),
             "check": _(
                 "This page only checks that you are reading. To show that you are, choose “{answer}” in the first "
@@ -100,9 +97,7 @@ def default_questions(language: str) -> list[Spec]:
         )
         return [
             Spec("background", "age", "number", _("How old are you?"), identifying=True, least=18, most=120),
-            Spec(
-                "background", "gender", "choice", _("What is your gender?"), options=genders, identifying=True
-            ),
+            Spec("background", "gender", "choice", _("What is your gender?"), options=genders, identifying=True),
             Spec("background", "news_consumption", "scale", _("How often do you read news?"), options=news),
             Spec(
                 "background",

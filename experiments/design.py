@@ -42,9 +42,7 @@ class Design:
         strata = {(machine, generator): size for machine, generator, size in quota["strata"]}
         self.quota = Quota(quota["trials"], quota["judgments"], dict(quota["deck"]), strata)
         self.pairs: bool = self.settings["trial_type"] == "pair"
-        self.consent_version = digest_of(
-            self.texts["consent"], *(self.texts[key] for key in TICK_BOXES.values())
-        )[:12]
+        self.consent_version = digest_of(self.texts["consent"], *(self.texts[key] for key in TICK_BOXES.values()))[:12]
 
     @property
     def needed(self) -> int:
@@ -62,7 +60,7 @@ def design_of(study: Study) -> Design:
 
 @lru_cache(maxsize=64)
 def cached_design(study_id: int, opened_at: datetime) -> Design:
-    return Design(Study.objects.values_list("design", flat=True).get(pk=study_id))
+    return Design(Study.objects.values_list("design", flat=True).get(pk=study_id) or {})
 
 
 def texts_of(study: Study) -> dict[str, str]:
@@ -110,9 +108,7 @@ def frozen_selection(study: Study) -> Selection:
 def freeze(study: Study, selection: Selection, state: str, overruled: dict[str, Any] | None = None) -> None:
     """Copy the texts and fix the design. Needs a transaction in which the study is locked."""
     units = [*selection.units, *selection.practice]
-    snapshots = Snapshot.take(
-        study.pool, {text.key: text for unit in units for text in unit if text}.values()
-    )
+    snapshots = Snapshot.take(study.pool, {text.key: text for unit in units for text in unit if text}.values())
     items = Item.objects.bulk_create(
         (
             Item(

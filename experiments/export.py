@@ -23,15 +23,11 @@ class Shown(NamedTuple):
 
     @property
     def generator(self) -> str:
-        return next(
-            (source for source in (self.source, self.second_source) if source and source != HUMAN), ""
-        )
+        return next((source for source in (self.source, self.second_source) if source and source != HUMAN), "")
 
 
 def shown_items(study: Study) -> dict[int, Shown]:
-    rows = study.items.values_list(
-        "pk", "text__key", "second__key", "text__story", "text__source", "second__source"
-    )
+    rows = study.items.values_list("pk", "text__key", "second__key", "text__story", "text__source", "second__source")
     return {row[0]: Shown(*row[1:]) for row in rows}
 
 

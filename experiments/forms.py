@@ -26,9 +26,7 @@ class DesignForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if isinstance(field := self.fields.get("generators"), forms.MultipleChoiceField) and self.instance.pk:
-            sources = (
-                self.instance.pool.articles.usable().exclude(source=HUMAN).values_list("source", flat=True)
-            )
+            sources = self.instance.pool.articles.usable().exclude(source=HUMAN).values_list("source", flat=True)
             field.choices = [(name, name) for name in sources.order_by("source").distinct()]
 
 
@@ -36,17 +34,16 @@ class TextsForm(PageForm):
     folded = tuple(name for name in TEXT_LABELS if name not in ("title", *LONG_TEXTS))
 
     def __init__(self, study: Study, *args: Any) -> None:
-        super().__init__(*args, initial=texts_of(study))
+        super().__init__(*args)
+        self.initial = texts_of(study)
         for name, label in TEXT_LABELS.items():
-            widget = (
-                forms.TextInput() if name == "title" else forms.Textarea({"rows": LONG_TEXTS.get(name, 2)})
-            )
+            widget = forms.TextInput() if name == "title" else forms.Textarea({"rows": LONG_TEXTS.get(name, 2)})
             self.fields[name] = forms.CharField(
                 label=label, widget=widget, required=False, max_length=20_000, disabled=not study.is_draft
             )
 
 
-class RecruitingForm(PageForm, forms.ModelForm):  # type: ignore[misc]
+class RecruitingForm(PageForm, forms.ModelForm):
     folded = ("id_parameter", "invitations", "barred")
 
     class Meta:
@@ -65,9 +62,7 @@ class RecruitingForm(PageForm, forms.ModelForm):  # type: ignore[misc]
         return self.instance
 
 
-ExitForms = forms.inlineformset_factory(
-    Study, Exit, fields=("code", "url"), extra=0, can_delete=False, edit_only=True
-)
+ExitForms = forms.inlineformset_factory(Study, Exit, fields=("code", "url"), extra=0, can_delete=False, edit_only=True)
 
 
 class ResponsesForm(PageForm):
@@ -83,9 +78,7 @@ class CopyForm(PageForm):
 
 
 class RulingForm(forms.ModelForm):
-    ruling = forms.ChoiceField(
-        choices=[("", "As the study's rules say"), *Participant.Ruling.choices], required=False
-    )
+    ruling = forms.ChoiceField(choices=[("", "As the study's rules say"), *Participant.Ruling.choices], required=False)
 
     def clean(self) -> Any:
         if self.cleaned_data.get("ruling") and not self.cleaned_data.get("ruling_reason"):

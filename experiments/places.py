@@ -57,9 +57,7 @@ def admit(study: Study, *, quiet_after: timedelta, only_condition: str = "", **f
         seed=seed,
         machine_trials=sum(article.machine for article in articles),
         consent_version=design.consent_version,
-        stage=Participant.Stage.BACKGROUND
-        if design.questions_on("background")
-        else Participant.Stage.INSTRUCTIONS,
+        stage=Participant.Stage.BACKGROUND if design.questions_on("background") else Participant.Stage.INSTRUCTIONS,
         started_at=now,
         stepped_at=now,
         present_until=now + quiet_after,
@@ -73,9 +71,7 @@ def recount(participant: Participant, was_counted: bool) -> None:
     """After a finish, an exclusion or a withdrawal. Needs a transaction in which the study is locked."""
     if change := participant.is_counted - was_counted:
         items = participant.trials.filter(position__isnull=False).values("item")
-        Cell.objects.filter(condition=participant.condition_id, item__in=items).update(
-            finished=F("finished") + change
-        )
+        Cell.objects.filter(condition=participant.condition_id, item__in=items).update(finished=F("finished") + change)
         settle_state(participant.study)
 
 
@@ -108,9 +104,7 @@ def _short(design: Design) -> Any:
 
 def _census(study: Study) -> tuple[dict[int, Counter[int]], int, int]:
     """The counted and present people by condition and machine trials; those under the cap; and everybody."""
-    here = Q(state=Participant.State.FINISHED) | Q(
-        state=Participant.State.RUNNING, present_until__gt=timezone.now()
-    )
+    here = Q(state=Participant.State.FINISHED) | Q(state=Participant.State.RUNNING, present_until__gt=timezone.now())
     rows = study.participants.values_list("condition", "machine_trials").annotate(
         holding=Count("id", filter=here & Q(excluded=False)),
         # A rule must not spend the budget without bound; the researcher's own exclusion frees a place.
@@ -136,15 +130,11 @@ def _candidates(study: Study, design: Design, condition: Condition) -> list[Cand
         rows = list(cells)
     else:
         strata = sorted(design.quota.strata)
-        rows = [
-            row for machine, name in strata for row in cells.filter(generator=name, machine=machine)[:window]
-        ]
+        rows = [row for machine, name in strata for row in cells.filter(generator=name, machine=machine)[:window]]
     return [Candidate(*row, held.get(row[0], 0)) for row in rows]
 
 
-def _trials(
-    participant: Participant, design: Design, articles: list[Candidate], chance: random.Random
-) -> list[Trial]:
+def _trials(participant: Participant, design: Design, articles: list[Candidate], chance: random.Random) -> list[Trial]:
     trials = [Trial(item_id=article.id, position=place) for place, article in enumerate(articles, 1)]
     for _ in range(design.settings["attention_checks"]):
         trials.insert(chance.randint(1, len(trials)), Trial(expected=chance.choice(["human", "machine"])))

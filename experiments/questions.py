@@ -46,10 +46,7 @@ class Spec:
         if self.kind == "scale":
             return [(str(point), line) for point, line in enumerate(lines(self.options), 1)]
         if self.kind == "choice":
-            return [
-                (line.partition("|")[0].strip(), line.rpartition("|")[2].strip())
-                for line in lines(self.options)
-            ]
+            return [(line.partition("|")[0].strip(), line.rpartition("|")[2].strip()) for line in lines(self.options)]
         return []
 
     def parse(self, given: str) -> Value | None:
@@ -74,7 +71,7 @@ class Spec:
     def screens_out(self, value: Value | None) -> bool:
         for rule in lines(self.screen_out) if value is not None else ():
             if comparison := self._comparison(rule):
-                if OPERATORS[comparison[1]](value, float(comparison[2])):
+                if isinstance(value, int | float) and OPERATORS[comparison[1]](value, float(comparison[2])):
                     return True
             elif self.parse(rule) == value:
                 return True

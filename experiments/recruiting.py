@@ -92,9 +92,7 @@ def is_barred(study: Study, panel_id: str, cookies: Mapping[str, str]) -> bool:
     if not (barred := list(study.barred.values_list("pk", flat=True))):
         return False
     known = (
-        panel_id
-        and not study.invitations
-        and Participant.objects.filter(study__in=barred, panel_id=panel_id).exists()
+        panel_id and not study.invitations and Participant.objects.filter(study__in=barred, panel_id=panel_id).exists()
     )
     return bool(known) or any(cookie_name(pk) in cookies for pk in barred)
 

@@ -42,9 +42,7 @@ def run_rehearsal(progress: Progress, study_id: int) -> str:
     taken = set(Study.objects.exclude(parent=study).values_list("slug", flat=True))
     copy = make_stand_in(study, Study.Purpose.REHEARSAL, unused_name(f"{study.slug[:80]}-rehearsal", taken))
     design, chance = design_of(copy), random.Random(study.seed)
-    ease = {
-        item: chance.gauss(0, ARTICLE_SD) for item in copy.items.order_by("pk").values_list("pk", flat=True)
-    }
+    ease = {item: chance.gauss(0, ARTICLE_SD) for item in copy.items.order_by("pk").values_list("pk", flat=True)}
     arrivals = 0
     while arrivals < 20 * design.needed and Player(copy, design, ease, chance).play():
         arrivals += 1
@@ -56,9 +54,7 @@ def run_rehearsal(progress: Progress, study_id: int) -> str:
 class Player:
     def __init__(self, study: Study, design: Design, ease: dict[int, float], chance: random.Random) -> None:
         self.study, self.design, self.ease, self.chance = study, design, ease, chance
-        self.browser = Client(
-            headers={"host": "localhost", "user-agent": chance.choice(["Mobile", "Desktop"])}
-        )
+        self.browser = Client(headers={"host": "localhost", "user-agent": chance.choice(["Mobile", "Desktop"])})
         self.skill = SKILL + chance.gauss(0, PERSON_SD)
         self.patience = chance.randint(1, design.quota.trials) if chance.random() < DROP_OUT else math.inf
 
@@ -78,9 +74,7 @@ class Player:
             row.update(stepped_at=F("stepped_at") - taken, started_at=F("started_at") - taken)
             form = self._form(address) | self._answers(me) | {"page_ms": round(1000 * taken.total_seconds())}
             if self.browser.post(address, form, secure=True).status_code != 303:
-                raise Refusal(
-                    f"A simulated participant could not get past the {me.stage} page. Preview it to see why."
-                )
+                raise Refusal(f"A simulated participant could not get past the {me.stage} page. Preview it to see why.")
         return True
 
     def _form(self, address: str) -> dict[str, Any]:
@@ -90,14 +84,10 @@ class Player:
     def _answers(self, me: Participant) -> dict[str, Any]:
         answers = {question.name: self._answer(question) for question in self.design.questions_on(me.stage)}
         if me.stage == Participant.Stage.TRIAL:
-            expected, item, source = me.trials.values_list("expected", "item", "item__text__source").get(
-                step=me.step
-            )
+            expected, item, source = me.trials.values_list("expected", "item", "item__text__source").get(step=me.step)
             odds = 1 - FAILED_CHECK if expected else 1 / (1 + math.exp(-self.skill - self.ease[item]))
             says_human = ((expected or source) == "human") == (self.chance.random() < odds)
-            answers["answer"] = (("second", "first") if self.design.pairs else ("machine", "human"))[
-                says_human
-            ]
+            answers["answer"] = (("second", "first") if self.design.pairs else ("machine", "human"))[says_human]
         return answers
 
     def _answer(self, question: Spec) -> Any:

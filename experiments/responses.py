@@ -23,7 +23,7 @@ from whowrote.articles.preparing import shown_texts
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.reader import File, Row, Table, parse_number, plain, read_table
 
-ALIASES = {name: [] for name in columns.COLUMNS} | {
+ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
     "participant": ["participant_id", "subject"],
     "article": ["article_id"],
 }
@@ -53,8 +53,7 @@ def import_responses(study: Study, file: File) -> str:
     table.require(matched, "participant", "article", "answer")
     names = {theirs: ours for ours, theirs in matched.items()}
     rows = [
-        Row(number, defaultdict(str, {names.get(k, k): v for k, v in cells.items()}))
-        for number, cells in table.rows
+        Row(number, defaultdict(str, {names.get(k, k): v for k, v in cells.items()})) for number, cells in table.rows
     ]
     if columns.MARK in matched and study.purpose == Study.Purpose.REAL:
         raise Refusal("This file comes from a rehearsal. Simulated answers cannot enter a real study.")
@@ -76,9 +75,7 @@ def _freeze_around(study: Study, table: Table, rows: Sequence[Row], other_column
     named = dict.fromkeys(name for row in rows if (name := row.cells["condition"][:60]))
     if named.keys() - set(study.conditions.values_list("name", flat=True)):
         study.conditions.filter(name="all").exclude(name__in=named).delete()
-        Condition.objects.bulk_create(
-            (Condition(study=study, name=name) for name in named), ignore_conflicts=True
-        )
+        Condition.objects.bulk_create((Condition(study=study, name=name) for name in named), ignore_conflicts=True)
     known = set(study.questions.values_list("name", flat=True))
     Question.objects.bulk_create(
         _question(study, name, rows) for name in other_columns if name not in known and len(name) <= 60
@@ -89,9 +86,7 @@ def _freeze_around(study: Study, table: Table, rows: Sequence[Row], other_column
         selection = plan(study)
     except Refusal:
         selection = None
-    if not selection or wanted.keys() - {
-        (u.text.key, u.second.key if u.second else "") for u in selection.units
-    }:
+    if not selection or wanted.keys() - {(u.text.key, u.second.key if u.second else "") for u in selection.units}:
         selection = _selection_of(study, rows, list(wanted))
     freeze(study, selection, Study.State.CLOSED)
 
@@ -124,12 +119,16 @@ def _question(study: Study, name: str, rows: Sequence[Row]) -> Question:
 def _selection_of(study: Study, rows: Sequence[Row], wanted: Sequence[tuple[str, str]]) -> Selection:
     """The articles that the file names, where the study's own selection does not hold them all."""
     texts = {text.key: text for text in shown_texts(study.pool, split="test")}
-    refuse_problems([
-        f"Row {row.number}: {study.pool} has no usable test article “{key[:60]}”."
-        for row in rows
-        for key in (row.cells["article"], row.cells["second_article"] or row.cells["article"])[: 1 + bool(row.cells["second_article"])]
-        if key not in texts
-    ])  # fmt: skip
+    refuse_problems(
+        [
+            f"Row {row.number}: {study.pool} has no usable test article “{key[:60]}”."
+            for row in rows
+            for key in (row.cells["article"], row.cells["second_article"] or row.cells["article"])[
+                : 1 + bool(row.cells["second_article"])
+            ]
+            if key not in texts
+        ]
+    )
     units = [Unit(texts[first], texts.get(second)) for first, second in wanted]
     study.trials = max(Counter(row.cells["participant"] for row in rows).values())
     study.article_count = len({text.key for unit in units for text in unit if text})
@@ -176,9 +175,7 @@ def _add_row(
 
     answers: dict[str, dict[str, Any]] = {"trial": {}, "background": {}}
     for question in questions:
-        wanted = (
-            " or ".join(value for value, _ in question.choices) or "a number within the question's limits"
-        )
+        wanted = " or ".join(value for value, _ in question.choices) or "a number within the question's limits"
         if (value := read(question.name, lambda cell, q=question: _value(q, cell), wanted)) is not None:  # type: ignore[misc]
             answers[question.page][question.name] = value
     answer = read("answer", lambda cell: ANSWERS[cell.casefold()], "human or machine")
@@ -194,17 +191,11 @@ def _add_row(
         if value is not None and person.about.setdefault(name, value) != value:
             raise ValueError(f"{name} differs from the same participant's row {person.row}.")
     position = read("position", _whole_number, "a whole number")
-    if item in person.trials or (
-        position is not None and any(t.position == position for t in person.trials.values())
-    ):
+    if item in person.trials or (position is not None and any(t.position == position for t in person.trials.values())):
         raise ValueError("this participant has the same article or position in an earlier row.")
     signals = {name: read(name, _whole_number, "a whole number") for name in columns.SIGNALS[:2]}
-    signals |= {
-        name: read(name, lambda c: YES_OR_NO[c.casefold()], "1 or 0") == "yes" for name in columns.SIGNALS[2:]
-    }
-    person.trials[item] = Trial(
-        item_id=item, position=position, answer=answer, details=answers["trial"], **signals
-    )
+    signals |= {name: read(name, lambda c: YES_OR_NO[c.casefold()], "1 or 0") == "yes" for name in columns.SIGNALS[2:]}
+    person.trials[item] = Trial(item_id=item, position=position, answer=answer, details=answers["trial"], **signals)
 
 
 def _value(question: Spec, cell: str) -> Any:
@@ -223,17 +214,19 @@ def _whole_number(cell: str) -> int:
 
 
 def _store(study: Study, people: Mapping[str, Person]) -> tuple[list[Person], int]:
-    stored: dict[str, dict[int, tuple[str, Any]]] = defaultdict(dict)
+    stored: dict[str, dict[int | None, str]] = defaultdict(dict)
     earlier = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
-    for name, pseudonym, item, *answer in earlier.values_list(
-        "participant__imported_as", "participant__pseudonym", "item", "answer", "details"
+    for name, pseudonym, item, answer in earlier.values_list(
+        "participant__imported_as", "participant__pseudonym", "item", "answer"
     ):
-        stored[name][item] = stored[pseudonym][item] = tuple(answer)
-    refuse_problems([
-        f"Row {person.row}: the study has “{name[:60]}” already, with other answers."
-        for name, person in people.items()
-        if name in stored and {i: t.answer for i, t in person.trials.items()} != {i: a[0] for i, a in stored[name].items()}
-    ])  # fmt: skip
+        stored[name][item] = stored[pseudonym][item] = answer
+    refuse_problems(
+        [
+            f"Row {person.row}: the study has “{name[:60]}” already, with other answers."
+            for name, person in people.items()
+            if name in stored and {i: t.answer for i, t in person.trials.items()} != stored[name]
+        ]
+    )
     new = {name: person for name, person in people.items() if name not in stored}
     conditions = {condition.name: condition for condition in study.conditions.all()}
     machine = set(study.items.exclude(text__source="human").values_list("pk", flat=True))
@@ -241,14 +234,10 @@ def _store(study: Study, people: Mapping[str, Person]) -> tuple[list[Person], in
     Participant.objects.bulk_create(participants, batch_size=500)
     finished: Counter[tuple[int, int]] = Counter()
     for participant, person in zip(participants, new.values(), strict=True):
-        for step, trial in enumerate(
-            sorted(person.trials.values(), key=lambda trial: trial.position or 0), 1
-        ):
+        for step, trial in enumerate(sorted(person.trials.values(), key=lambda trial: trial.position or 0), 1):
             trial.participant, trial.step, trial.position = participant, step, step
             finished[participant.condition_id, trial.item_id or 0] += participant.is_counted
-    Trial.objects.bulk_create(
-        (trial for person in new.values() for trial in person.trials.values()), batch_size=1000
-    )
+    Trial.objects.bulk_create((trial for person in new.values() for trial in person.trials.values()), batch_size=1000)
     for (condition, item), count in finished.items():
         Cell.objects.filter(condition=condition, item=item).update(finished=F("finished") + count)
     settle_state(study)

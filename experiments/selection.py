@@ -73,9 +73,7 @@ def quota_for(units: Sequence[Unit], wish: Wish) -> Quota:
     """Refuses, with the arithmetic, a design that these articles cannot meet."""
     trials, share = wish.trials, wish.share
     stories = Counter(unit.text.story for unit in units)
-    human, machine = (
-        len({u.text.story for u in units if u.text.is_machine == side}) for side in (False, True)
-    )
+    human, machine = (len({u.text.story for u in units if u.text.is_machine == side}) for side in (False, True))
     low, high = math.floor(trials * share), math.ceil(trials * share)
     if wish.feedback:
         spread = 2 * math.sqrt(trials * share * (1 - share))
@@ -134,9 +132,7 @@ def _pairs(texts: Sequence[Text], wish: Wish) -> list[Unit]:
     if count > len(machines):
         raise Refusal(f"{wish.count} articles are {count} pairs, and the test split has {len(machines)}.")
     chosen = islice(_evenly(machines, set(humans)), count)
-    return [
-        unit for text in chosen for unit in (Unit(humans[text.story], text), Unit(text, humans[text.story]))
-    ]
+    return [unit for text in chosen for unit in (Unit(humans[text.story], text), Unit(text, humans[text.story]))]
 
 
 def _evenly(machines: Sequence[Text], preferred: set[str]) -> Iterator[Text]:

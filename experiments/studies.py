@@ -42,7 +42,8 @@ def copy_study(original: Study, slug: str, **fields: Any) -> Study:
     """A draft with the same design, and with exit codes of its own."""
     copied = {name: getattr(original, name) for name in FIELDS_OF_A_COPY}
     study = _saved(Study(slug=slug, **copied | fields))
-    for row in (*original.questions.all(), *original.conditions.all()):
+    rows: list[Question | Condition] = [*original.questions.all(), *original.conditions.all()]
+    for row in rows:
         row.pk, row.study = None, study
         row.save()
     study.barred.set(original.barred.all())
@@ -65,9 +66,7 @@ def set_texts(study: Study, texts: Mapping[str, str]) -> None:
 
 def retranslate(study: Study, former_language: str) -> None:
     """Default wording follows the study's language. Edited wording stays."""
-    for former, new in zip(
-        default_questions(former_language), default_questions(study.language), strict=True
-    ):
+    for former, new in zip(default_questions(former_language), default_questions(study.language), strict=True):
         for part in ("label", "hint", "options"):
             study.questions.filter(name=former.name, **{part: getattr(former, part)}).update(
                 **{part: getattr(new, part)}
@@ -114,11 +113,7 @@ def open_study(study: Study, overrule: str = "") -> None:
 
 def set_state(study: Study, state: str) -> None:
     """People who have started can always finish."""
-    if (
-        not Study.objects.filter(pk=study.pk)
-        .exclude(state=Study.State.DRAFT)
-        .update(state=state, closed_itself=False)
-    ):
+    if not Study.objects.filter(pk=study.pk).exclude(state=Study.State.DRAFT).update(state=state, closed_itself=False):
         raise Refusal(f"{study} has not been opened yet.")
     study.state, study.closed_itself = state, False
 
@@ -157,9 +152,7 @@ def _saved(study: Study) -> Study:
         study.full_clean(exclude=["parent", "opened_at", "design", "texts", "only_machine_articles"])
     except ValidationError as error:
         labels = {field.name: str(field.verbose_name).capitalize() for field in Study._meta.fields}
-        raise Refusal(
-            " ".join(f"{labels.get(k, k)}: {' '.join(v)}" for k, v in error.message_dict.items())
-        ) from error
+        raise Refusal(" ".join(f"{labels.get(k, k)}: {' '.join(v)}" for k, v in error.message_dict.items())) from error
     study.save()
     return study
 

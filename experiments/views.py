@@ -30,9 +30,7 @@ CHANGE = "experiments.change_study"
 
 
 def find_study(pk: int) -> Study:
-    return get_object_or_404(
-        Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool"), pk=pk
-    )
+    return get_object_or_404(Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool"), pk=pk)
 
 
 @guarded("experiments.view_study")
@@ -46,9 +44,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
     }
     if not study.is_draft:
         link = site_url(request) + recruiting.panel_path(study)
-        return show(
-            request, "admin/study_live.html", "Overview", live=progress_of(study), link=link, **context
-        )
+        return show(request, "admin/study_live.html", "Overview", live=progress_of(study), link=link, **context)
     try:
         selection = plan(study)
     except Refusal as refusal:
@@ -73,17 +69,14 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
             studies.open_study(study, request.POST.get("overrule", ""))
             return done(
                 request,
-                f"{study} is {study.state}"
-                + (", since no article is short." if study.closed_itself else "."),
+                f"{study} is {study.state}" + (", since no article is short." if study.closed_itself else "."),
                 study,
             )
         case "pause" | "close":
             studies.set_state(study, Study.State.PAUSED if action == "pause" else Study.State.CLOSED)
             return done(request, f"{study} is {study.state}. Those who have started can still finish.", study)
         case "preview":
-            return redirect(
-                recruiting.preview_path(studies.make_preview(study), request.POST.get("condition", ""))
-            )
+            return redirect(recruiting.preview_path(studies.make_preview(study), request.POST.get("condition", "")))
         case "rehearse":
             return follow(start_rehearsal(study))
         case "purge":
@@ -106,16 +99,17 @@ def texts(request: HttpRequest, pk: int) -> HttpResponseBase:
         studies.set_texts(study, form.cleaned_data)
         return done(request, "The texts are saved.", study)
 
-    lead = "Written in Markdown: **bold**, [a link](https://example.org), - a list. Add your contact details to the consent."
+    lead = (
+        "Written in Markdown: **bold**, [a link](https://example.org), - a list. Add your contact details to the "
+        "consent."
+    )
     return form_page(
         request,
         partial(TextsForm, study),
         save,
         "admin/form.html",
         "Texts",
-        lead=lead
-        if study.is_draft
-        else "The texts were frozen when the study opened. Copy the study to change them.",
+        lead=lead if study.is_draft else "The texts were frozen when the study opened. Copy the study to change them.",
         button="Save" if study.is_draft else "",
         study=study,
         tab="texts",
@@ -137,9 +131,7 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
             form.save()
             exits.save()
         return done(request, "Recruiting is saved.", "study-recruiting", pk)
-    local = request.get_host().rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]") and site.startswith(
-        "http:"
-    )
+    local = request.get_host().rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]") and site.startswith("http:")
     return show(
         request,
         "admin/recruiting.html",

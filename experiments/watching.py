@@ -35,9 +35,7 @@ def progress_of(study: Study) -> dict[str, Any]:
     target = design.quota.judgments
     cells = Cell.objects.filter(condition__study=study)
     coverage = Counter(cells.values_list("finished", flat=True))
-    neediest = cells.order_by("finished", "item").values(
-        "finished", "condition__name", "item__text__key", "generator"
-    )
+    neediest = cells.order_by("finished", "item").values("finished", "condition__name", "item__text__key", "generator")
     durations = [s for s in study.participants.counted().values_list("seconds", flat=True) if s is not None]
     gone = study.participants.filter(state=Participant.State.RUNNING, present_until__lte=timezone.now())
     left = Counter(

@@ -48,27 +48,15 @@ class GenerationOptions:
         least=1,
         help="The opening is the first whole sentences with at least this many words. Empty: 10.",
     )
-    top_p: float | None = option(
-        None, least=0, most=1, help="Sample among the likeliest words that add up to this."
-    )
-    frequency_penalty: float | None = option(
-        None, least=-2, most=2, help="Taken off a token's logit for each use."
-    )
-    presence_penalty: float | None = option(
-        None, least=-2, most=2, help="Taken off a token's logit once it is used."
-    )
-    max_tokens: int | None = option(
-        None, least=1, most=100_000, help="Per article. Empty: enough for the word range."
-    )
+    top_p: float | None = option(None, least=0, most=1, help="Sample among the likeliest words that add up to this.")
+    frequency_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit for each use.")
+    presence_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit once it is used.")
+    max_tokens: int | None = option(None, least=1, most=100_000, help="Per article. Empty: enough for the word range.")
     seed: int = option(0, help="The same seed gives the same texts, as far as the model allows.")
     unedited: bool = option(False, help="Keep the output as it comes, outside the pool's recipe.")
-    name: str = option(
-        "", label="Source name", help="What the articles' source is called. Empty: the model's name."
-    )
+    name: str = option("", label="Source name", help="What the articles' source is called. Empty: the model's name.")
     attempts: int = option(4, least=1, most=20, help="Tries per article when the output is unusable.")
-    token_cap: int | None = option(
-        None, least=1, help="Stop asking the endpoint once this many tokens are used."
-    )
+    token_cap: int | None = option(None, least=1, help="Stop asking the endpoint once this many tokens are used.")
     concurrency: int = option(8, least=1, most=64, help="Requests to the endpoint at a time.")
     timeout: float = option(120, least=0.1, help="Seconds to wait for the endpoint's reply.")
     preset: Literal["none", "danish-paper"] = option(
@@ -86,15 +74,9 @@ class GenerationOptions:
 @dataclass(frozen=True)
 class TuningOptions:
     name: str = option(main=True, help="What the tuned generator is called: letters, digits and hyphens.")
-    model: ModelName = option(
-        SMALL_MODEL, main=True, label="Base model", help="A GPT-type model on Hugging Face."
-    )
-    method: Literal["lora", "full"] = option(
-        "lora", main=True, help="LoRA needs less memory than tuning all weights."
-    )
-    epochs: int = option(
-        4, least=1, most=100, main=True, help="The one with the lowest held-out loss is kept."
-    )
+    model: ModelName = option(SMALL_MODEL, main=True, label="Base model", help="A GPT-type model on Hugging Face.")
+    method: Literal["lora", "full"] = option("lora", main=True, help="LoRA needs less memory than tuning all weights.")
+    epochs: int = option(4, least=1, most=100, main=True, help="The one with the lowest held-out loss is kept.")
     batch_size: int = option(2, least=1, most=1024, help="Articles per step.")
     prompt_weight: float = option(0.01, least=0, most=1, help="The weight of prompt tokens in the loss.")
     learning_rate: float | None = option(None, least=0, most=1, help="Empty: 0.0005 with LoRA, else 0.00005.")

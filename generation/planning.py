@@ -38,15 +38,9 @@ class Plan:
     def __init__(self, pool: Pool, options: GenerationOptions) -> None:
         self.pool, self.options = pool, options
         self.texts = pool.articles.texts()
-        humans = [
-            t
-            for t in self.texts
-            if not t.is_machine and t.split != "finetune" and t.left_out != LeftOut.BY_HAND
-        ]
+        humans = [t for t in self.texts if not t.is_machine and t.split != "finetune" and t.left_out != LeftOut.BY_HAND]
         if not humans:
-            raise Refusal(
-                f"{pool} has no human articles or prompts outside the fine-tune split. Import some first."
-            )
+            raise Refusal(f"{pool} has no human articles or prompts outside the fine-tune split. Import some first.")
         self.kind = prompts.kind_of(options.template) if options.template else options.prompt
         if self.kind == "auto":
             self.kind = "headline" if all(text.headline for text in humans) else "opening"

@@ -39,9 +39,7 @@ def single_runs(options: GenerationOptions) -> Iterator[GenerationOptions]:
         name += f" t={temperature:g}" if options.temperature[1:] else ""
         if source_name(name) == HUMAN or not 0 < len(name) < NAME_LENGTH - 10:
             raise Refusal(f"Machine articles cannot have the source “{name}”. Give another source name.")
-        yield replace(
-            options, model=(model,), temperature=() if temperature is None else (temperature,), name=name
-        )
+        yield replace(options, model=(model,), temperature=() if temperature is None else (temperature,), name=name)
 
 
 @transaction.atomic
@@ -85,9 +83,7 @@ def run_generation(progress: Progress, options: dict[str, Any], source: str, **r
         progress.show(estimate=plan.estimate(orders))
     try:
         stories = [order.human.story for order in orders]
-        if plan.options.base_url or not share_out(
-            progress, "generate-part", stories, **progress.job.arguments
-        ):
+        if plan.options.base_url or not share_out(progress, "generate-part", stories, **progress.job.arguments):
             _write_and_save(progress, plan, orders, source)
     finally:
         if pool.articles.filter(source=source).exists():
@@ -95,13 +91,9 @@ def run_generation(progress: Progress, options: dict[str, Any], source: str, **r
     return _summary(pool, source)
 
 
-def run_part(
-    progress: Progress, items: list[str], options: dict[str, Any], source: str, **recorded: Any
-) -> str:
+def run_part(progress: Progress, items: list[str], options: dict[str, Any], source: str, **recorded: Any) -> str:
     plan, stories = Plan(progress.job.pool, build(GenerationOptions, options)), set(items)
-    _write_and_save(
-        progress, plan, [order for order in plan.orders(source) if order.human.story in stories], source
-    )
+    _write_and_save(progress, plan, [order for order in plan.orders(source) if order.human.story in stories], source)
     return "Written."
 
 
@@ -113,14 +105,10 @@ def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source:
             prepare_pool(pool, plan.recipe)
         with progress.saving():
             pool.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
-            Article.objects.bulk_create(
-                [Article.of(pool, draft, provenance=provenance | used)], ignore_conflicts=True
-            )
+            Article.objects.bulk_create([Article.of(pool, draft, provenance=provenance | used)], ignore_conflicts=True)
 
 
-def _write(
-    progress: Progress, plan: Plan, orders: list[Order], source: str
-) -> Iterator[tuple[Text, dict[str, Any]]]:
+def _write(progress: Progress, plan: Plan, orders: list[Order], source: str) -> Iterator[tuple[Text, dict[str, Any]]]:
     """Each order's article once it is usable or has had its last try."""
     if not orders:
         return
@@ -134,18 +122,14 @@ def _write(
     def tick(underway: float) -> None:
         progress.report((done + 0.8 * underway) / total, f"{done:,} of {total:,} articles written")
         if cap and plan.options.base_url and spent >= cap:
-            raise Refusal(
-                f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again."
-            )
+            raise Refusal(f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again.")
 
     for attempt in range(attempts):
         requests = [plan.request(order, backend.chat, attempt) for order in orders]
         again = []
         for index, reply in backend.write(requests, sampling, tick):
             order = orders[index]
-            used[order.human.story].update(
-                prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens
-            )
+            used[order.human.story].update(prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
             spent += reply.prompt_tokens + reply.completion_tokens
             draft = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
             fault = _fault(draft, reply, order)
@@ -202,16 +186,12 @@ def _summary(pool: Pool, source: str) -> str:
     records = list(pool.articles.filter(source=source).values_list("provenance", flat=True))
     faults = Counter(record["fault"] for record in records if record.get("fault"))
     tokens = sum(record.get("prompt_tokens", 0) + record.get("completion_tokens", 0) for record in records)
-    failed = ", ".join(
-        f"{count:,} {fault} ({count / len(records):.0%})" for fault, count in faults.most_common()
-    )
+    failed = ", ".join(f"{count:,} {fault} ({count / len(records):.0%})" for fault, count in faults.most_common())
     if faults.total() == len(records):
         # Failures leave their stories out, and a run of nothing else would empty the pool.
         pool.articles.filter(source=source).delete()
         prepare_pool(pool)
-        raise Refusal(
-            f"{source} wrote nothing usable: {failed}. Try a few with another model, prompt or token limit."
-        )
+        raise Refusal(f"{source} wrote nothing usable: {failed}. Try a few with another model, prompt or token limit.")
     return (
         f"{source} wrote {len(records) - faults.total():,} of {len(records):,} articles with {tokens:,} tokens. "
         + (f"Unusable: {failed}. " if failed else "")

@@ -98,9 +98,7 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         return pairs[held_out:], pairs[:held_out]
 
     def report(fraction: float, curve: list[dict[str, Any]]) -> None:
-        progress.report(
-            fraction, f"Epoch {len(curve)} of {given.epochs}, held-out loss {curve[-1]['held_out']:.3f}"
-        )
+        progress.report(fraction, f"Epoch {len(curve)} of {given.epochs}, held-out loss {curve[-1]['held_out']:.3f}")
         if curve != progress.job.details.get("curve"):
             progress.show(curve=list(curve))
 
@@ -125,5 +123,6 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
     best = curve[best_epoch(curve)]
     return (
         f"{given.name} is ready to generate with. Held-out loss went from {curve[0]['held_out']:.3f} to "
-        f"{best['held_out']:.3f} at epoch {best['epoch']}, with {len(texts) - held_out:,} articles and {held_out:,} held out."
+        f"{best['held_out']:.3f} at epoch {best['epoch']}, with {len(texts) - held_out:,} articles and "
+        f"{held_out:,} held out."
     )

@@ -155,9 +155,7 @@ class Analysis:
     @cached_property
     def model(self) -> StoredModel:
         questions = {
-            question.name: question
-            for question in self.design.questions_on("background")
-            if question.kind != "text"
+            question.name: question for question in self.design.questions_on("background") if question.kind != "text"
         }
         if unknown := set(self.view.term) - {"condition", "source", *questions}:
             raise Refusal(
@@ -169,9 +167,7 @@ class Analysis:
             if name in questions or (name == "condition" and len(self.design.conditions) > 1)
         ]
         # The export's own bands and masks, so that its R script fits the same model.
-        people = {
-            int(index): self.answers.people[index]["background"] for index in np.unique(self.humans.person)
-        }
+        people = {int(index): self.answers.people[index]["background"] for index in np.unique(self.humans.person)}
         background = anonymise(people, list(questions.values()))
         factors: dict[str, list[Any]] = {}
         for name in self.view.term or usual:
@@ -181,8 +177,7 @@ class Analysis:
                 factors[name] = [self.subjects.rows[item].source for item in self.humans.item]
             else:
                 levels = {
-                    index: None if own.get(name) == MASKED else own.get(name)
-                    for index, own in background.items()
+                    index: None if own.get(name) == MASKED else own.get(name) for index, own in background.items()
                 }
                 factors[name] = [levels[person] for person in self.humans.person.tolist()]
         groups = {"article": self.subjects.vote[self.humans.item]}
@@ -194,8 +189,7 @@ class Analysis:
         items = np.unique(humans.item) if len(humans) else np.arange(len(self.subjects.rows))
         judges = {HUMANS: humans, MAJORITY: self.subjects.majority(humans)}
         rows = [
-            {"name": name, "kind": name, "complete": True} | describe(own, self.share)
-            for name, own in judges.items()
+            {"name": name, "kind": name, "complete": True} | describe(own, self.share) for name, own in judges.items()
         ]
         for detector in self.detectors:
             row, verdicts = detector_row(detector, self.subjects, items, self.share)
@@ -205,20 +199,14 @@ class Analysis:
             judges |= {row["name"]: verdicts} if verdicts else {}
         people = humans.balanced_accuracy()
         for row in rows:
-            own = (
-                judges[row["name"]].balanced_accuracy()
-                if row["name"] in judges and row["name"] != HUMANS
-                else None
-            )
+            own = judges[row["name"]].balanced_accuracy() if row["name"] in judges and row["name"] != HUMANS else None
             row["against_humans"] = contrast(own - people if own and people else None)
         return rows, {name: verdicts for name, verdicts in judges.items() if len(verdicts)}
 
     def _agreement(self) -> list[dict[str, Any]]:
         """Between the judges that give one verdict per article, and where only one of two is right."""
         rows = []
-        for (a, first), (b, second) in combinations(
-            ((n, v) for n, v in self.judges.items() if n != HUMANS), 2
-        ):
+        for (a, first), (b, second) in combinations(((n, v) for n, v in self.judges.items() if n != HUMANS), 2):
             outcomes = Counter(zip(first.correct.tolist(), second.correct.tolist(), strict=True))
             rows.append(
                 {"a": a, "b": b, "kappa": agreement.cohen_kappa(first.said_machine, second.said_machine)}
@@ -229,22 +217,15 @@ class Analysis:
 
     def _conditions(self) -> dict[str, Any]:
         names = list(self.design.conditions) if len(self.design.conditions) > 1 else []
-        arms = {
-            name: self.answers.verdicts.where(self.chosen & (self.answers.condition == name))
-            for name in names
-        }
+        arms = {name: self.answers.verdicts.where(self.chosen & (self.answers.condition == name)) for name in names}
         estimates = {name: estimate for name, arm in arms.items() if (estimate := arm.balanced_accuracy())}
         contrasts = [
-            {"a": a, "b": b} | (contrast(estimates[b] - estimates[a]) or {})
-            for a, b in combinations(estimates, 2)
+            {"a": a, "b": b} | (contrast(estimates[b] - estimates[a]) or {}) for a, b in combinations(estimates, 2)
         ]
         for row, adjusted in zip(contrasts, holm([row["p"] for row in contrasts]), strict=True):
             row["p_adjusted"] = adjusted
         rows = [
-            {"condition": name} | row
-            for name, arm in arms.items()
-            if len(arm)
-            for row in self._side_by_side(arm)[0]
+            {"condition": name} | row for name, arm in arms.items() if len(arm) for row in self._side_by_side(arm)[0]
         ]
         return {"by_condition": rows, "contrasts": contrasts}
 
@@ -267,9 +248,7 @@ class Analysis:
             for index, row in enumerate(self.subjects.rows)
             if any(index in own for own in chances.values())
         ]
-        return sorted(
-            rows, key=lambda row: (row["accuracy"] or 0, row["article"], row["second_article"] or "")
-        )
+        return sorted(rows, key=lambda row: (row["accuracy"] or 0, row["article"], row["second_article"] or ""))
 
     def _by_participant(self) -> list[dict[str, Any]]:
         """How many people reached each accuracy. Nobody is named."""
@@ -286,10 +265,7 @@ class Analysis:
             given = np.array([details.get(question.name, "") for details in self.answers.details], dtype=str)
             for source, said in ((False, False), (False, True), (True, False), (True, True)):
                 own = (
-                    self.chosen
-                    & (given != "")
-                    & (everything.is_machine == source)
-                    & (everything.said_machine == said)
+                    self.chosen & (given != "") & (everything.is_machine == source) & (everything.said_machine == said)
                 )
                 if own.any():
                     told = {
@@ -318,9 +294,7 @@ class Analysis:
         rows = []
         for name, verdicts in self.judges.items() if self.design.pairs else ():
             scores = verdicts.score if verdicts.has_scores else verdicts.said_machine.astype(float)
-            rows += (
-                [{"name": name} | metrics] if (metrics := pan_metrics(verdicts.is_machine, scores)) else []
-            )
+            rows += [{"name": name} | metrics] if (metrics := pan_metrics(verdicts.is_machine, scores)) else []
         return rows
 
 

@@ -60,9 +60,7 @@ def build_demo(finish: Callable[[Job], None]) -> Study:
     if (known := Pool.objects.filter(name=NAME).first()) and not known.articles.filter(
         headline__startswith="The State of the Union"
     ).exists():
-        raise Refusal(
-            f"You have a pool named {NAME} of your own. Set WHOWROTE_DATA to another folder for the demo."
-        )
+        raise Refusal(f"You have a pool named {NAME} of your own. Set WHOWROTE_DATA to another folder for the demo.")
     if not known:
         import_articles(NAME, Sheet(file, Layout()))
     pool = Pool.named(NAME)
@@ -89,6 +87,4 @@ def build_demo(finish: Callable[[Job], None]) -> Study:
 
 
 def rehearse_demo(study: Study) -> Job | None:
-    return (
-        None if study.stand_ins.filter(purpose=Study.Purpose.REHEARSAL).exists() else start_rehearsal(study)
-    )
+    return None if study.stand_ins.filter(purpose=Study.Purpose.REHEARSAL).exists() else start_rehearsal(study)

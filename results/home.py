@@ -44,9 +44,7 @@ def path_of(pool: Pool | None) -> list[Step]:
     return [
         Step("Articles", "Upload real articles.", page("pool-upload"), bool(counts["human"])),
         Step("Generate", "Write their machine versions.", page("pool-generate"), bool(counts["machine"])),
-        Step(
-            "Audit", "Check that form gives nothing away.", page("pool-audit"), bool(counts["runs"] or opened)
-        ),
+        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), bool(counts["runs"] or opened)),
         Step("Detect", "Let detectors judge them.", page("pool-detect"), bool(counts["runs"])),
         Step("Study", "Let people judge them.", study.get_absolute_url() if study else new_study, opened),
         Step(
@@ -66,9 +64,7 @@ def _path_context(pool: Pool | None) -> dict[str, object]:
 @guarded()
 def home(request: HttpRequest) -> HttpResponse:
     counted = Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
-    studies = (
-        Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool").annotate(counted=counted)
-    )
+    studies = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool").annotate(counted=counted)
     pools = list(Pool.objects.order_by("-id")[:20])
     return show(
         request,

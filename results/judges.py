@@ -37,9 +37,7 @@ class Subjects:
         self.rows = sorted((Subject(*row) for row in rows), key=lambda row: (row.key, row.second_key or ""))
         self.is_machine = np.array([row.source != HUMAN for row in self.rows], dtype=bool)
         self.story = _numbered([row.story for row in self.rows])
-        self.generator = np.array(
-            [row.source if row.source != HUMAN else row.second_source or "" for row in self.rows]
-        )
+        self.generator = np.array([row.source if row.source != HUMAN else row.second_source or "" for row in self.rows])
         # Both orders of a pair are one thing to vote on.
         self.vote = _numbered(
             [row.second_key if row.second_key and row.source == HUMAN else row.key for row in self.rows]
@@ -73,16 +71,12 @@ class Subjects:
         first = np.array([scores.get((row.key, row.digest), np.nan) for row in self.rows])
         if not any(row.second_key for row in self.rows):
             return first
-        second = np.array(
-            [scores.get((row.second_key or "", row.second_digest or ""), np.nan) for row in self.rows]
-        )
+        second = np.array([scores.get((row.second_key or "", row.second_digest or ""), np.nan) for row in self.rows])
         return np.where(np.isnan(first + second), np.nan, first_is_machine(first, second))
 
     def votes(self, humans: Verdicts) -> tuple[np.ndarray, np.ndarray]:
         """For each subject, the right answers and all answers."""
-        right, total = (
-            np.bincount(self.vote[humans.item], w, len(self.rows)) for w in (humans.correct, None)
-        )
+        right, total = (np.bincount(self.vote[humans.item], w, len(self.rows)) for w in (humans.correct, None))
         return right[self.vote], total[self.vote]
 
     def majority(self, humans: Verdicts) -> Verdicts:
@@ -120,9 +114,7 @@ class Answers:
         design = design_of(study)
         # In the order of the pseudonyms, so that an export that is imported again sums in the same order.
         self.people = list(
-            study.participants.order_by("pseudonym").values(
-                "pk", "state", "excluded", "condition__name", "background"
-            )
+            study.participants.order_by("pseudonym").values("pk", "state", "excluded", "condition__name", "background")
         )
         person_of = {person["pk"]: index for index, person in enumerate(self.people)}
         item_of = {row.pk: index for index, row in enumerate(subjects.rows)}
@@ -143,9 +135,7 @@ class Answers:
         self.verdicts = subjects.verdicts(item, said.astype(bool), signed, person)
         self.condition = np.array([each["condition__name"] for each in self.people], dtype=str)[person]
         self.finished = np.array([each["state"] == "finished" for each in self.people], dtype=bool)[person]
-        self.counted = (
-            self.finished & ~np.array([each["excluded"] for each in self.people], dtype=bool)[person]
-        )
+        self.counted = self.finished & ~np.array([each["excluded"] for each in self.people], dtype=bool)[person]
 
 
 def _numbered(names: Sequence[str]) -> np.ndarray:

@@ -20,7 +20,7 @@ def pool_results(pool: Pool) -> dict[str, Any]:
     subjects = Subjects.of_pool(pool)
     items = np.arange(len(subjects.rows))
     share = float(subjects.is_machine.mean()) if len(items) else 0.5
-    rows, judges = [], {}
+    rows, judges = [], dict[str, Verdicts]()
     for detector in detectors_on(pool, subjects):
         row, verdicts = detector_row(detector, subjects, items, share)
         rows.append(row)
@@ -48,26 +48,18 @@ def _attribution(pool: Pool, subjects: Subjects, judges: dict[str, Verdicts]) ->
     rows = []
     for name, own in guesses.items():
         pairs = [(row.source, own.get((row.key, row.digest), "no answer")) for row in subjects.rows]
-        sources = sorted(
-            {source for pair in pairs for source in pair}, key=lambda source: (source != "human", source)
-        )
+        sources = sorted({source for pair in pairs for source in pair}, key=lambda source: (source != "human", source))
         confusion = np.zeros((len(sources), len(sources)), dtype=int)
         for true, guessed in pairs:
             confusion[sources.index(true), sources.index(guessed)] += 1
         accuracy = judges[name].mean(np.array([true == guessed for true, guessed in pairs]))
-        rows.append(
-            {"name": name, "sources": sources, "confusion": confusion.tolist()} | rate("accuracy", accuracy)
-        )
+        rows.append({"name": name, "sources": sources, "confusion": confusion.tolist()} | rate("accuracy", accuracy))
     return rows
 
 
 def _robustness(pool: Pool, subjects: Subjects, judges: dict[str, Verdicts]) -> dict[str, Any]:
     variants: dict[tuple[str, str], dict[tuple[str, str], float]] = defaultdict(dict)
-    scores = (
-        Score.objects.filter(run__pool=pool, run__name__in=judges)
-        .exclude(variant="")
-        .order_by("run", "variant")
-    )
+    scores = Score.objects.filter(run__pool=pool, run__name__in=judges).exclude(variant="").order_by("run", "variant")
     for name, variant, key, digest, chance in scores.values_list(
         "run__name", "variant", "article", "digest", "p_machine"
     ):
@@ -77,17 +69,12 @@ def _robustness(pool: Pool, subjects: Subjects, judges: dict[str, Verdicts]) -> 
         chances = subjects.chances(own)
         verdicts = subjects.scored(np.flatnonzero(~np.isnan(chances)), chances)
         told = {"name": name, "variant": variant, "n": len(verdicts)}
-        rows.append(
-            told | rate("auroc", verdicts.auroc()) | rate("balanced_accuracy", verdicts.balanced_accuracy())
-        )
+        rows.append(told | rate("auroc", verdicts.auroc()) | rate("balanced_accuracy", verdicts.balanced_accuracy()))
     quantiles = []
     for name in dict.fromkeys(row["name"] for row in rows):
         if plain := judges[name].auroc():
-            altered = [
-                row["auroc"] for row in rows if row["name"] == name and not row["variant"].startswith(UNSEEN)
-            ]
+            altered = [row["auroc"] for row in rows if row["name"] == name and not row["variant"].startswith(UNSEEN)]
             quantiles.append(
-                {"name": name}
-                | {key: float(np.quantile([plain.value, *altered], q)) for key, q in QUANTILES.items()}
+                {"name": name} | {key: float(np.quantile([plain.value, *altered], q)) for key, q in QUANTILES.items()}
             )
     return {"robustness": rows, "robustness_quantiles": quantiles}

@@ -85,18 +85,14 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
 
 def _snapshots(analysis: Analysis) -> Any:
     items = analysis.study.items.filter(practice=False)
-    return Snapshot.objects.filter(pk__in=items.values("text")) | Snapshot.objects.filter(
-        pk__in=items.values("second")
-    )
+    return Snapshot.objects.filter(pk__in=items.values("text")) | Snapshot.objects.filter(pk__in=items.values("second"))
 
 
 def _scores(analysis: Analysis) -> Iterator[Sequence[object]]:
     shown = set(_snapshots(analysis).values_list("key", "digest"))
     scores = Score.objects.filter(run__pool=analysis.study.pool, variant="").order_by("run", "article")
     yield ["article", "detector", "p_machine"]
-    for key, digest, name, chance in scores.values_list(
-        "article", "digest", "run__name", "p_machine"
-    ).iterator():
+    for key, digest, name, chance in scores.values_list("article", "digest", "run__name", "p_machine").iterator():
         if (key, digest) in shown:
             yield key, name, chance
 

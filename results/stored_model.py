@@ -24,9 +24,7 @@ class StoredModel:
     ) -> None:
         self.arguments = correct, factors, groups, first
         data = [correct.tolist(), factors, {name: own.tolist() for name, own in groups.items()}, first]
-        self.path = (
-            settings.CACHE / "mixed-models" / f"{hashlib.sha256(json.dumps(data).encode()).hexdigest()}.json"
-        )
+        self.path = settings.CACHE / "mixed-models" / f"{hashlib.sha256(json.dumps(data).encode()).hexdigest()}.json"
         size = crossed_size(groups)
         self.slow = size <= MOST_CROSSED and (len(correct) > QUICK_ANSWERS or size > QUICK_CROSSED)
 
@@ -36,9 +34,7 @@ class StoredModel:
     def result(self, *, patient: bool) -> dict[str, Any]:
         if not self.path.exists():
             if self.slow and not patient:
-                return no_model("A model of this size is fitted by a worker, when you ask for it.") | {
-                    "waiting": True
-                }
+                return no_model("A model of this size is fitted by a worker, when you ask for it.") | {"waiting": True}
             self.path.parent.mkdir(parents=True, exist_ok=True)
             draft = self.path.with_name(uuid.uuid4().hex)
             draft.write_text(json.dumps(fit_mixed_model(*self.arguments)))

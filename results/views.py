@@ -73,9 +73,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(VIEW_RESULTS)
 def results_part(request: HttpRequest, pk: int, name: str, kind: str) -> HttpResponseBase:
     analysis = _analysis(request, pk)
-    sections = study_sections(
-        analysis.summary, analysis.mixed_model if name == "mixed-model" else no_model("unused")
-    )
+    sections = study_sections(analysis.summary, analysis.mixed_model if name == "mixed-model" else no_model("unused"))
     return _part(sections, f"{analysis.study}-{name}", name, kind, analysis.summary["simulated"])
 
 
@@ -86,9 +84,7 @@ def fit(request: HttpRequest, pk: int) -> HttpResponseBase:
     response = follow(start_fitting(analysis.study, analysis.view))
     if request.user.has_perm("jobs.view_job"):
         return response
-    return done(
-        request, "A worker is fitting the model. Load this page again in a while.", "study-results", pk
-    )
+    return done(request, "A worker is fitting the model. Load this page again in a while.", "study-results", pk)
 
 
 @guarded(VIEW_RESULTS)
@@ -96,9 +92,7 @@ def articles(request: HttpRequest, pk: int) -> HttpResponseBase:
     analysis, wanted = _analysis(request, pk), request.GET.get("show", "")
     rows = []
     for row in analysis.summary["articles"]:
-        right = {
-            name: (chance > 0.5) == (row["source"] != "human") for name, chance in row["p_machine"].items()
-        }
+        right = {name: (chance > 0.5) == (row["source"] != "human") for name, chance in row["p_machine"].items()}
         people, detectors = right.get("majority"), [own for name, own in right.items() if name != "majority"]
         if {
             "disagree": len(set(right.values())) > 1,
@@ -106,19 +100,13 @@ def articles(request: HttpRequest, pk: int) -> HttpResponseBase:
             "detectors": people and not all(detectors),
             "all": not any(right.values()),
         }.get(wanted, True):
-            rows.append(
-                row | {"verdicts": [(name, chance, right[name]) for name, chance in row["p_machine"].items()]}
-            )
+            rows.append(row | {"verdicts": [(name, chance, right[name]) for name, chance in row["p_machine"].items()]})
     page = Paginator(rows, 20).get_page(request.GET.get("page"))
     keys = [key for row in page for key in (row["article"], row["second_article"])]
     texts = {text.key: text for text in Snapshot.objects.filter(items__study=pk, key__in=keys)}
-    shown = [
-        (row, [texts[key] for key in (row["article"], row["second_article"]) if key in texts]) for row in page
-    ]
+    shown = [(row, [texts[key] for key in (row["article"], row["second_article"]) if key in texts]) for row in page]
     context = {"page": page, "shown": shown, "filters": ARTICLE_FILTERS, "wanted": wanted}
-    return show(
-        request, "admin/browse.html", "Articles and verdicts", study=analysis.study, tab="results", **context
-    )
+    return show(request, "admin/browse.html", "Articles and verdicts", study=analysis.study, tab="results", **context)
 
 
 @guarded(VIEW_RESULTS)
@@ -186,7 +174,10 @@ def harder(request: HttpRequest, pk: int) -> HttpResponseBase:
         lambda form: redirect(create_harder_study(form.cleaned_data["name"], run)),
         "admin/form.html",
         "A harder study",
-        lead=f"It takes only the machine articles that {run} called human. Its results say that {run} was selected against.",
+        lead=(
+            f"It takes only the machine articles that {run} called human. Its results say that {run} was selected "
+            "against."
+        ),
         button="Create the study",
         pool=run.pool,
         tab="detect",
@@ -198,16 +189,12 @@ def _part(
 ) -> HttpResponseBase:
     for section in sections:
         if section.name == name and section.drawing and kind in figures.CONTENT_TYPES:
-            response = HttpResponse(
-                figures.render(section.drawing, kind), content_type=figures.CONTENT_TYPES[kind]
-            )
+            response = HttpResponse(figures.render(section.drawing, kind), content_type=figures.CONTENT_TYPES[kind])
             response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
             return response
         for table in section.tables:
             if table.name == name and kind == "csv":
                 return csv_download(filename, table.csv_rows(simulated))
             if table.name == name and kind == "tex":
-                return download(
-                    f"{filename}.tex", "application/x-tex; charset=utf-8", [table.latex(simulated)]
-                )
+                return download(f"{filename}.tex", "application/x-tex; charset=utf-8", [table.latex(simulated)])
     raise Http404

@@ -93,9 +93,7 @@ def tiny_models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     source = transformers.AutoTokenizer.from_pretrained(SMALL_MODEL)
     chance = making.random.Random(0)
-    tokenizer = source.train_new_from_iterator(
-        [making.prose(chance, 300, side) for side in (False, True)] * 5, 700
-    )
+    tokenizer = source.train_new_from_iterator([making.prose(chance, 300, side) for side in (False, True)] * 5, 700)
     shape = {"vocab_size": len(tokenizer), "hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
     shape |= {"num_attention_heads": 2, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": None}
     labels = {"id2label": {0: "Fake", 1: "Real"}, "label2id": {"Fake": 0, "Real": 1}}

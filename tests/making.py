@@ -32,9 +32,7 @@ def prose(chance, words=110, telling=None):
     return " ".join(sentences)
 
 
-def article_rows(
-    stories=16, generators=("bot",), *, paired=True, split="test", words=110, seed=0, telling=True
-):
+def article_rows(stories=16, generators=("bot",), *, paired=True, split="test", words=110, seed=0, telling=True):
     chance, rows = random.Random(seed), []
     for story in range(stories):
         for source in ("human", *generators):

@@ -13,9 +13,7 @@ class Visitor:
 
     def __init__(self, path, site="", seed=0, **headers):
         self.site, self.chance = site, random.Random(seed)
-        self.client = (
-            httpx2.Client(base_url=site, timeout=60, verify=False) if site else Client(headers=headers)
-        )
+        self.client = httpx2.Client(base_url=site, timeout=60, verify=False) if site else Client(headers=headers)
         self.get(path)
 
     def get(self, path):
@@ -44,18 +42,14 @@ class Visitor:
 
     @property
     def bodies(self):
-        return [
-            " ".join(p.text() for p in body.css("p:not(.side)")) for body in self.page.css("article .body")
-        ]
+        return [" ".join(p.text() for p in body.css("p:not(.side)")) for body in self.page.css("article .body")]
 
     def form(self, **answers):
         """Where the page's form goes, and a valid way to fill it in."""
         form, options = self.page.css_first("form"), {}
         for field in form.css("input"):
             about = field.attributes
-            options.setdefault(about["name"], []).append(
-                "30" if about["type"] == "number" else about["value"] or ""
-            )
+            options.setdefault(about["name"], []).append("30" if about["type"] == "number" else about["value"] or "")
         data = {name: self.chance.choice(values) for name, values in options.items()} | answers
         return form.attributes["action"], {name: value for name, value in data.items() if value is not None}
 

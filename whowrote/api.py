@@ -29,15 +29,11 @@ def handle_exception(error: Exception, context: Any) -> Any:
     if isinstance(error, Refusal):
         error = exceptions.ValidationError({"detail": error.for_a_page()})
     if isinstance(error, ProtectedError | RestrictedError):
-        error = exceptions.ValidationError(
-            {"detail": "Answers or scores depend on this, so it cannot be deleted."}
-        )
+        error = exceptions.ValidationError({"detail": "Answers or scores depend on this, so it cannot be deleted."})
     return views.exception_handler(error, context)
 
 
-def options_serializer(
-    name: str, *options_classes: type, **more: serializers.Field
-) -> type[serializers.Serializer]:
+def options_serializer(name: str, *options_classes: type, **more: serializers.Field) -> type[serializers.Serializer]:
     return type(
         name,
         (serializers.Serializer,),

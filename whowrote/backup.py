@@ -73,17 +73,13 @@ def restore_backup(source: Path) -> None:
                 _fill(model, stream)
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
-        archive.extractall(
-            settings.DATA, [name for name in archive.namelist() if name.startswith(KEPT_FILES)]
-        )
+        archive.extractall(settings.DATA, [name for name in archive.namelist() if name.startswith(KEPT_FILES)])
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def _tables(apps: Any) -> list[Any]:
     every = apps.get_models(include_auto_created=True)
-    return [
-        model for model in every if not model._meta.proxy and not model._meta.label_lower.startswith(PASSING)
-    ]
+    return [model for model in every if not model._meta.proxy and not model._meta.label_lower.startswith(PASSING)]
 
 
 def _fill(model: Any, lines: IO[bytes]) -> None:
@@ -94,8 +90,7 @@ def _fill(model: Any, lines: IO[bytes]) -> None:
         field.auto_now_add = field.auto_now = False  # type: ignore[union-attr]
     while rows := [json.loads(line) for line in islice(lines, 2000)]:
         model._base_manager.bulk_create(
-            model(**row | {name: field.to_python(row[name]) for name, field in spelled.items()})
-            for row in rows
+            model(**row | {name: field.to_python(row[name]) for name, field in spelled.items()}) for row in rows
         )
 
 
@@ -103,9 +98,7 @@ def _fill(model: Any, lines: IO[bytes]) -> None:
 def _one_moment() -> Iterator[None]:
     """Every read sees the same state, and nobody who is answering has to wait."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
-        )
+        cursor.execute("BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         try:
             yield
         finally:

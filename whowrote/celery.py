@@ -17,8 +17,7 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport_options={"max_retries": 1}
-    | (REDIS_OPTIONS if settings.BROKER_URL.startswith("redis") else {}),
+    broker_transport_options={"max_retries": 1} | (REDIS_OPTIONS if settings.BROKER_URL.startswith("redis") else {}),
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,

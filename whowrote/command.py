@@ -46,7 +46,7 @@ class Command(BaseCommand):
     def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
         if self.stdout._out is sys.stdout:
             # Windows would otherwise write its own code page and double each line end.
-            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         for chunk in csv_chunks(rows):
             self.stdout.write(chunk, ending="")
 

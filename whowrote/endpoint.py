@@ -1,4 +1,4 @@
-"""Chat requests to an OpenAI-compatible endpoint: concurrent, patient with rate limits, quick to give up on a bad key."""
+"""Chat requests to an OpenAI-compatible endpoint: concurrent, patient with rate limits, but not with a bad key."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,9 +20,7 @@ def check_url(base_url: str) -> None:
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise Refusal(f"The base URL must start with https:// or http://, as {OPENAI} does.")
     if "@" in parts.netloc or parts.query:
-        raise Refusal(
-            "A base URL is stored, so it cannot hold a password or a key. Keys come from the environment."
-        )
+        raise Refusal("A base URL is stored, so it cannot hold a password or a key. Keys come from the environment.")
 
 
 def key_for(base_url: str) -> str:
@@ -36,9 +34,7 @@ def key_for(base_url: str) -> str:
 def trust_if_local(base_url: str) -> None:
     """An operator who names a server on this machine on the command line has configured it."""
     check_url(base_url)
-    if urlsplit(base_url).hostname in ("127.0.0.1", "localhost", "::1") and not os.environ.get(
-        "OPENAI_BASE_URL"
-    ):
+    if urlsplit(base_url).hostname in ("127.0.0.1", "localhost", "::1") and not os.environ.get("OPENAI_BASE_URL"):
         os.environ["OPENAI_BASE_URL"] = base_url
 
 
@@ -58,9 +54,7 @@ class Endpoint:
             ),
         )
 
-    def chat(
-        self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]
-    ) -> Iterator[tuple[int, Any]]:
+    def chat(self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]) -> Iterator[tuple[int, Any]]:
         """Each request's index and completion as they come; None where a content filter refused it.
 
         `tick` may raise to stop. Replies that are paid for and on their way are handed over first.
@@ -105,15 +99,15 @@ class Endpoint:
         except openai.APIConnectionError:
             raise Refusal(f"{self.base_url} cannot be reached. Check the base URL.") from None
         if not hasattr(completion, "choices"):
-            raise Refusal(
-                f"{self.base_url} does not answer like an OpenAI endpoint. A base URL often ends in /v1."
-            )
+            raise Refusal(f"{self.base_url} does not answer like an OpenAI endpoint. A base URL often ends in /v1.")
         return completion
 
     def _explain(self, error: Any) -> str:
         if error.status_code in (401, 403):
             if self.key:
-                return f"{self.base_url} refused the API key (HTTP {error.status_code}). Check it, and the model's name."
+                return (
+                    f"{self.base_url} refused the API key (HTTP {error.status_code}). Check it, and the model's name."
+                )
             return (
                 f"{self.base_url} wants an API key (HTTP {error.status_code}), and none is configured for it. Start "
                 f"whowrote with OPENAI_API_KEY set to the key and OPENAI_BASE_URL set to {self.base_url}."

@@ -52,9 +52,7 @@ class TableField(forms.FileField):
 def options_form(*options_classes: type) -> type[PageForm]:
     options = merged(*options_classes)
     folded = tuple(option.name for option in options if not option.main)
-    return type(
-        "OptionsForm", (PageForm,), {option.name: _field(option) for option in options} | {"folded": folded}
-    )
+    return type("OptionsForm", (PageForm,), {option.name: _field(option) for option in options} | {"folded": folded})
 
 
 def _field(option: Option) -> forms.Field:
@@ -65,9 +63,7 @@ def _field(option: Option) -> forms.Field:
         "required": option.required,
     }
     if option.choices:
-        return forms.ChoiceField(
-            choices=[(choice, choice.replace("-", " ")) for choice in option.choices], **told
-        )
+        return forms.ChoiceField(choices=[(choice, choice.replace("-", " ")) for choice in option.choices], **told)
     shape: dict[str, Any] = {"widget": forms.Textarea({"rows": 4})} if option.name == "template" else {}
     if option.type in (int, float):
         shape = {"min_value": option.least, "max_value": option.most}

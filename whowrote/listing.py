@@ -20,9 +20,7 @@ class Page(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         title = str(self.model._meta.verbose_name_plural).capitalize()
-        return super().changelist_view(
-            request, {"title": title, "empty_text": self.empty_text} | self.frame(request)
-        )
+        return super().changelist_view(request, {"title": title, "empty_text": self.empty_text} | self.frame(request))
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
         obj = kwargs.get("obj")
@@ -31,9 +29,7 @@ class Page(admin.ModelAdmin):
             if obj
             else f"New {self.model._meta.verbose_name}"
         )
-        context.update(
-            title=title, subtitle=None, show_save_and_add_another=False, show_save_and_continue=False
-        )
+        context.update(title=title, subtitle=None, show_save_and_add_another=False, show_save_and_continue=False)
         context.update(self.frame(request, obj) if obj else {})
         return super().render_change_form(request, context, *args, **kwargs)
 

@@ -6,7 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from whowrote.tables.reader import MAX_BYTES
 
 FORM_BYTES = 2 * 2**20
-POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -31,9 +34,7 @@ def limit_bodies(get_response: View) -> View:
         signed_in = "Authorization" in request.headers or settings.SESSION_COOKIE_NAME in request.COOKIES
         limit = 2 * MAX_BYTES + FORM_BYTES if signed_in and not request.path.startswith("/s/") else FORM_BYTES
         if given.isdecimal() and int(given) > limit:
-            return HttpResponse(
-                f"That is too large. A file can have {MAX_BYTES // 2**20} MB.", "text/plain", 413
-            )
+            return HttpResponse(f"That is too large. A file can have {MAX_BYTES // 2**20} MB.", "text/plain", 413)
         return get_response(request)
 
     return middleware

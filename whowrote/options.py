@@ -55,9 +55,7 @@ def describe(options_class: Any) -> Iterator[Option]:
         kind = str if choices else (get_args(hint) or (hint,))[0]
         required = field.default is dataclasses.MISSING
         default = None if required else field.default
-        yield Option(
-            field.name, kind, get_origin(hint) is tuple, choices, required, default, **field.metadata
-        )
+        yield Option(field.name, kind, get_origin(hint) is tuple, choices, required, default, **field.metadata)
 
 
 def build(options_class: type[T], values: Mapping[str, Any]) -> T:

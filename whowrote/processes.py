@@ -32,11 +32,7 @@ class Site:
 
     @property
     def url(self) -> str:
-        return (
-            f"http://[{self.address}]:{self.port}"
-            if ":" in self.address
-            else f"http://{self.address}:{self.port}"
-        )
+        return f"http://[{self.address}]:{self.port}" if ":" in self.address else f"http://{self.address}:{self.port}"
 
     def start_web(self) -> None:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
@@ -44,9 +40,7 @@ class Site:
             # granian shares a port that is in use without a word, so two sites would answer in turn.
             socket.create_server((self.host, self.port), family=family).close()
         except (OSError, OverflowError) as error:
-            raise Refusal(
-                f"Cannot listen on {self.host}:{self.port} ({error}). Try another --port."
-            ) from error
+            raise Refusal(f"Cannot listen on {self.host}:{self.port} ({error}). Try another --port.") from error
         # Other machines reach this one by names that it cannot know, unless WHOWROTE_URL states them.
         open_to_all = self.host not in LOOPBACK and not os.environ.get("WHOWROTE_URL")
         self.web = _start(
@@ -67,9 +61,7 @@ class Site:
     def check(self) -> None:
         """A worker that dies, as when a model exhausts the memory, is replaced and does not take the survey with it."""
         if self.web and self.web.poll() is not None:
-            raise Refusal(
-                f"The web server stopped with exit code {self.web.returncode}. Its message is above."
-            )
+            raise Refusal(f"The web server stopped with exit code {self.web.returncode}. Its message is above.")
         if self.workers:
             self.start_workers()
 

@@ -38,6 +38,10 @@ class EnsembleOptions(ModelOptions):
     )
 
 
+def _matrix(rows: np.ndarray, column: int) -> np.ndarray:
+    return np.array(rows[:, column].tolist())
+
+
 class Probe(BaseEstimator):
     """Ridge regression on the hidden states, the statistics, and an RBF kernel over the statistics."""
 
@@ -45,7 +49,7 @@ class Probe(BaseEstimator):
     """Brings ridge scores to about the scale of log-odds, where the sources are summed."""
 
     def fit(self, rows: np.ndarray, sources: np.ndarray) -> "Probe":
-        self.scalers_ = [StandardScaler().fit(np.stack(rows[:, column])) for column in (STATISTICS, STATES)]
+        self.scalers_ = [StandardScaler().fit(_matrix(rows, column)) for column in (STATISTICS, STATES)]
         self.kernel_ = Nystroem(gamma=0.3, n_components=min(len(rows), LANDMARKS), random_state=0).fit(
             self._scaled(rows)[0]
         )
@@ -59,8 +63,7 @@ class Probe(BaseEstimator):
     def _scaled(self, rows: np.ndarray) -> list[np.ndarray]:
         """Each block has length one on average, so that it does not outweigh the others by its size."""
         blocks = (
-            scaler.transform(np.stack(rows[:, c]))
-            for scaler, c in zip(self.scalers_, (STATISTICS, STATES), strict=True)
+            scaler.transform(_matrix(rows, c)) for scaler, c in zip(self.scalers_, (STATISTICS, STATES), strict=True)
         )
         return [block / np.sqrt(block.shape[1]) for block in blocks]
 
@@ -81,13 +84,11 @@ class OnColumn(BaseEstimator):
         return self.sharpness * self.classifier.decision_function(self._own(rows))
 
     def _own(self, rows: np.ndarray) -> np.ndarray:
-        return rows[:, TEXT] if self.column == TEXT else np.stack(rows[:, self.column])
+        return rows[:, TEXT] if self.column == TEXT else _matrix(rows, self.column)
 
 
 def _ngrams(**kind: Any) -> OnColumn:
-    vectorizer = TfidfVectorizer(
-        lowercase=False, sublinear_tf=True, max_features=100_000, dtype=np.float32, **kind
-    )
+    vectorizer = TfidfVectorizer(lowercase=False, sublinear_tf=True, max_features=100_000, dtype=np.float32, **kind)
     return OnColumn(
         TEXT,
         make_pipeline(vectorizer, RidgeClassifier(0.3, solver="cholesky", fit_intercept=False)),
@@ -103,25 +104,23 @@ class Ensemble(Method):
     """
 
     options_class = EnsembleOptions
-    summary = "Our most accurate: two small language models, and character and word patterns. About a second per article."
+    summary = (
+        "Our most accurate: two small language models, and character and word patterns. About a second per article."
+    )
     needs_model = shareable = True
     stories_needed = 1500
     AUTHOR_WEIGHTS = (0.4, 0.3, 0.3, 0.15)
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         context = self.context
-        companion = self.options.companion_model or (
-            ENGLISH_COMPANION if context.english else MULTILINGUAL_COMPANION
-        )
+        companion = self.options.companion_model or (ENGLISH_COMPANION if context.english else MULTILINGUAL_COMPANION)
         statistics, states = [], []
         for number, name in enumerate([*model_names(self.options, context), companion]):
             with context.stage(number, 2):
                 if number and not context.locate(name).is_causal():
                     states.append(encoder_states(name, context, texts))
                     continue
-                own = [
-                    reading for (reading,) in readings(ModelOptions(model=ModelName(name)), context, texts)
-                ]
+                own = [reading for (reading,) in readings(ModelOptions(model=ModelName(name)), context, texts)]
             pieces = token_pieces(name, context, texts)
             statistics.append(np.array([token_statistics(*each) for each in zip(own, pieces, strict=True)]))
             states.append(np.array([reading["states"] for reading in own]))
@@ -147,8 +146,7 @@ class Ensemble(Method):
             if not self.options.attribute:
                 return Prediction(chances(rows))
             votes = sum(
-                weight * by_source(part, rows)
-                for weight, part in zip(self.AUTHOR_WEIGHTS, fitted, strict=True)
+                weight * by_source(part, rows) for weight, part in zip(self.AUTHOR_WEIGHTS, fitted, strict=True)
             )
             return Prediction(chances(rows), fitted[0].classes_[np.argmax(votes, axis=1)])
 

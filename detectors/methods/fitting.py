@@ -16,9 +16,7 @@ from whowrote.articles.text.recipe import HUMAN
 from whowrote.errors import Refusal
 
 
-def calibrate(
-    scores: np.ndarray, is_machine: np.ndarray, strength: float = 10
-) -> Callable[[np.ndarray], np.ndarray]:
+def calibrate(scores: np.ndarray, is_machine: np.ndarray, strength: float = 10) -> Callable[[np.ndarray], np.ndarray]:
     """Platt scaling with the classes weighted alike, from one score per text or from several."""
     model = make_pipeline(StandardScaler(), LogisticRegression(C=strength, class_weight="balanced"))
     model.fit(scores.reshape(len(scores), -1), is_machine)
@@ -70,9 +68,7 @@ def fit_classifier(method: Method, classifier: Any, training: Training) -> Predi
     return lambda features: Prediction(chances(features), author(features))
 
 
-def fit_authors(
-    method: Method, classifier: Any, training: Training
-) -> Callable[[np.ndarray], np.ndarray | None]:
+def fit_authors(method: Method, classifier: Any, training: Training) -> Callable[[np.ndarray], np.ndarray | None]:
     if not method.options.attribute:
         return lambda features: None
     # Attribution is judged by plain accuracy, so the sources keep their own frequencies.
@@ -92,6 +88,4 @@ class Statistic(Method):
         if len(set(training.is_machine[known])) < 2:
             raise Refusal("The model gave too few usable verdicts to calibrate on. Try another one.")
         calibrated = calibrate(training.features[known], training.is_machine[known])
-        return lambda scores: Prediction(
-            np.where(np.isnan(scores), np.nan, calibrated(np.nan_to_num(scores)))
-        )
+        return lambda scores: Prediction(np.where(np.isnan(scores), np.nan, calibrated(np.nan_to_num(scores))))

@@ -18,12 +18,8 @@ from whowrote.options import option
 @dataclass(frozen=True)
 class Options:
     seed: int = option(0, least=0, most=2**31, help="Fixes the folds and the training.")
-    attribute: bool = option(
-        False, label="Name the author", help="Also guess which generator wrote each text."
-    )
-    robustness: bool = option(
-        False, help="Also score altered copies, and each generator with a fit that never saw it."
-    )
+    attribute: bool = option(False, label="Name the author", help="Also guess which generator wrote each text.")
+    robustness: bool = option(False, help="Also score altered copies, and each generator with a fit that never saw it.")
 
 
 @dataclass
@@ -46,9 +42,7 @@ class Context:
     def stage(self, number: int, count: int, name: str = "") -> Iterator[None]:
         """Within it, progress counts as that of one among `count` equal stages."""
         outer = self.report
-        self.report = lambda share, message: outer(
-            (number + share) / count, ". ".join(filter(None, [name, message]))
-        )
+        self.report = lambda share, message: outer((number + share) / count, ". ".join(filter(None, [name, message])))
         try:
             self.report(0, "")
             yield

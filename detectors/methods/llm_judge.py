@@ -24,9 +24,7 @@ REPLY = re.compile(r"\b(human|ai|machine)\b\D{0,30}?([1-5])(?!\d)", re.IGNORECAS
 
 @dataclass(frozen=True)
 class JudgeOptions(ModelOptions):
-    base_url: str = option(
-        "", label="Base URL", help="For llm-judge: an endpoint such as https://api.openai.com/v1."
-    )
+    base_url: str = option("", label="Base URL", help="For llm-judge: an endpoint such as https://api.openai.com/v1.")
 
     def __post_init__(self) -> None:
         if not (self.model and self.base_url):

@@ -42,9 +42,7 @@ class Pretrained(Statistic):
         located = self.context.locate(self.options.model)
         config = located.load(transformers.AutoConfig)
         if not any("SequenceClassification" in name for name in config.architectures or []):
-            raise Refusal(
-                f"{located.name} is not a text classifier. The transformer detector can tune it into one."
-            )
+            raise Refusal(f"{located.name} is not a text classifier. The transformer detector can tune it into one.")
         labels = [str(config.id2label[index]) for index in range(config.num_labels)]
         folded = [label.casefold() for label in labels]
         if self.options.machine_label.casefold() not in folded:

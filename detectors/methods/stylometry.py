@@ -32,8 +32,7 @@ def sentence_similarity(parts: Sequence[str]) -> float:
     bags = [bag for part in parts[:: 1 + len(parts) // MOST_SENTENCES] if (bag := Counter(tokens(part)))]
     sized = [(bag, math.hypot(*bag.values())) for bag in bags]
     cosines = [
-        sum(a[word] * b[word] for word in a.keys() & b.keys()) / (x * y)
-        for (a, x), (b, y) in combinations(sized, 2)
+        sum(a[word] * b[word] for word in a.keys() & b.keys()) / (x * y) for (a, x), (b, y) in combinations(sized, 2)
     ]
     return fmean(cosines) if cosines else 0.0
 
@@ -48,13 +47,9 @@ class Stylometry(Method):
         if self.context.english:
             linter, sentiment = harper.Linter(), SentimentIntensityAnalyzer()
             features.append(lambda text, parts: len(linter.lint(text)))
-            features.append(
-                lambda text, parts: fmean(sentiment.polarity_scores(part)["compound"] for part in parts)
-            )
+            features.append(lambda text, parts: fmean(sentiment.polarity_scores(part)["compound"] for part in parts))
         else:
-            self.context.note(
-                "Grammar errors and polarity are left out, since their tools know English only."
-            )
+            self.context.note("Grammar errors and polarity are left out, since their tools know English only.")
         rows = []
         for text in self.context.counted(texts):
             parts = [part for part in sentences(text, self.context.language) if part.strip()]

@@ -1,6 +1,7 @@
 """A text's token probabilities under a language model, summed up in a fixed number of figures."""
 
 from collections.abc import Iterator, Sequence
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def token_statistics(reading: Reading, pieces: Sequence[str]) -> list[float]:
     return [float(value) for value in (per_character, *_overall(reading), *_by_kind(reading, pieces))]
 
 
-def _overall(reading: Reading) -> Iterator[float]:
+def _overall(reading: Reading) -> Iterator[SupportsFloat]:
     log_p, entropy, log_rank = reading["log_prob"], -reading["expected"], np.log(reading["rank"])
     excess = log_p + entropy
     for values in (log_p, excess, excess / np.sqrt(reading["variance"] + 0.1), log_rank, entropy):
@@ -41,7 +42,7 @@ def _overall(reading: Reading) -> Iterator[float]:
     )
 
 
-def _by_kind(reading: Reading, pieces: Sequence[str]) -> Iterator[float]:
+def _by_kind(reading: Reading, pieces: Sequence[str]) -> Iterator[SupportsFloat]:
     """People bring up new names and numbers more freely than models do, and repeat them more faithfully."""
     kinds = np.array([_kind(piece) for piece in pieces])
     repeated = _is_repeat(pieces)
@@ -64,15 +65,7 @@ def _kind(piece: str) -> int:
     first = piece.strip()[:1]
     if not first.isalnum():
         return PUNCTUATION
-    return (
-        NUMBER
-        if first.isdigit()
-        else WORD_PART
-        if piece[0] == first
-        else CAPITALISED
-        if first.isupper()
-        else WORD
-    )
+    return NUMBER if first.isdigit() else WORD_PART if piece[0] == first else CAPITALISED if first.isupper() else WORD
 
 
 def _is_repeat(pieces: Sequence[str]) -> np.ndarray:

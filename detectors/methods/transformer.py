@@ -36,9 +36,7 @@ class TuningOptions(ModelOptions):
 
 @dataclass(frozen=True)
 class TransformerOptions(TuningOptions):
-    last_layers: int | None = option(
-        None, least=1, help="Train only this many of the last layers. Empty: all."
-    )
+    last_layers: int | None = option(None, least=1, help="Train only this many of the last layers. Empty: all.")
     preset: Literal["none", "danish-paper", "ruatd"] = option("none", help="A published study's settings.")
 
 
@@ -99,9 +97,7 @@ class Transformer(Method):
         if all(len(set(training.is_machine[part])) == 2 for part in (held, ~held)):
             return np.flatnonzero(~held), np.flatnonzero(held)
         return next(
-            fold
-            for fold in training.folds(self.options.seed, 4)
-            if len(set(training.is_machine[fold[1]])) == 2
+            fold for fold in training.folds(self.options.seed, 4) if len(set(training.is_machine[fold[1]])) == 2
         )
 
     def _train(
@@ -117,17 +113,13 @@ class Transformer(Method):
         given, machine = self.options, training.is_machine
         # Naming authors is judged by plain accuracy, and the calibration evens the odds afterwards.
         weights = (
-            np.ones(len(labels))
-            if given.attribute
-            else 0.5 / np.where(machine, machine.mean(), 1 - machine.mean())
+            np.ones(len(labels)) if given.attribute else 0.5 / np.where(machine, machine.mean(), 1 - machine.mean())
         )
         pieces = classifier.windows(training.features[fitted_on].tolist())
         examples = [(ids, int(labels[fitted_on[i]]), float(weights[fitted_on[i]])) for i, ids in pieces]
 
         def evaluate() -> float:
-            logits = classifier.logits(
-                training.features[checked_on].tolist(), lambda share: self.context.report(0, "")
-            )
+            logits = classifier.logits(training.features[checked_on].tolist(), lambda share: self.context.report(0, ""))
             own = labels[checked_on]
             wrong = (
                 logits.argmax(1) != own

@@ -36,9 +36,7 @@ class PairOptions(ModelOptions):
 
 def model_names(options: ModelOptions, context: Context) -> list[str]:
     first = options.model or context.default_model(ENGLISH_MODEL, MULTILINGUAL_MODEL)
-    return (
-        [first, options.second_model or f"{first}-Instruct"] if isinstance(options, PairOptions) else [first]
-    )
+    return [first, options.second_model or f"{first}-Instruct"] if isinstance(options, PairOptions) else [first]
 
 
 def readings(options: ModelOptions, context: Context, texts: Sequence[str]) -> list[list[Reading]]:
@@ -78,9 +76,7 @@ def encoder_states(name: str, context: Context, texts: Sequence[str]) -> np.ndar
 def token_pieces(name: str, context: Context, texts: Sequence[str]) -> list[list[str]]:
     """The text of each token of a reading. Several tokens can share a character, and then the later ones are empty."""
     tokenizer = context.locate(name).tokenizer()
-    encoded = tokenizer(
-        list(texts), add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True
-    )
+    encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
     ends = ([0, *(end for _, end in spans)] for spans in encoded["offset_mapping"])
     return [[text[a:b] for a, b in pairwise(own)] for text, own in zip(texts, ends, strict=True)]
 
@@ -90,9 +86,7 @@ class ZeroShot(Statistic):
     needs_model = shareable = True
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array(
-            [self.statistic(*each) for each in readings(self.options, self.context, texts)], dtype=float
-        )
+        return np.array([self.statistic(*each) for each in readings(self.options, self.context, texts)], dtype=float)
 
     @staticmethod
     @abstractmethod

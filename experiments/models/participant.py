@@ -122,9 +122,7 @@ class Trial(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["participant", "step"], name="one_trial_per_step"),
             models.UniqueConstraint(fields=["participant", "item"], name="an_item_once_per_person"),
-            models.CheckConstraint(
-                condition=models.Q(answer__in=["", "human", "machine"]), name="answer_is_a_verdict"
-            ),
+            models.CheckConstraint(condition=models.Q(answer__in=["", "human", "machine"]), name="answer_is_a_verdict"),
         ]
 
     def __str__(self) -> str:

@@ -40,9 +40,7 @@ class Study(models.Model):
         CONNECT = "connect", "CloudResearch Connect"
         OTHER = "other", "Another panel"
 
-    slug = models.SlugField(
-        "name", max_length=100, unique=True, help_text="It appears in the participants' link."
-    )
+    slug = models.SlugField("name", max_length=100, unique=True, help_text="It appears in the participants' link.")
     pool = models.ForeignKey(Pool, models.PROTECT, related_name="studies")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     closed_itself = models.BooleanField(default=False)
@@ -50,9 +48,7 @@ class Study(models.Model):
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="stand_ins")
     created_at = models.DateTimeField("created", auto_now_add=True)
 
-    language = models.CharField(
-        "language of the pages", max_length=10, choices=settings.LANGUAGES, default="en"
-    )
+    language = models.CharField("language of the pages", max_length=10, choices=settings.LANGUAGES, default="en")
     trial_type = models.CharField(
         max_length=10,
         choices=[
@@ -81,20 +77,14 @@ class Study(models.Model):
     selected_against = models.CharField(max_length=NAME_LENGTH, blank=True, editable=False)
     tell_share = models.BooleanField("tell participants the share of machine articles", default=False)
     seed = models.PositiveIntegerField(default=new_seed, help_text="Fixes the selection and the assignment.")
-    texts = models.JSONField(
-        default=dict, editable=False, help_text="Only those that differ from the defaults."
-    )
+    texts = models.JSONField(default=dict, editable=False, help_text="Only those that differ from the defaults.")
 
-    attention_checks = models.PositiveIntegerField(
-        default=0, validators=between(0, 10), help_text="Per person."
-    )
+    attention_checks = models.PositiveIntegerField(default=0, validators=between(0, 10), help_text="Per person.")
     allowed_failed_checks = models.PositiveIntegerField(default=0)
     speeding_seconds = models.PositiveIntegerField(
         "speeding, seconds", default=5, help_text="A median time per trial below this is speeding."
     )
-    allowed_tab_leaves = models.PositiveIntegerField(
-        default=2, help_text="Trials on which one may leave the tab."
-    )
+    allowed_tab_leaves = models.PositiveIntegerField(default=2, help_text="Trials on which one may leave the tab.")
     exclude_for = models.JSONField(default=list, blank=True, help_text="What is not ticked is only flagged.")
 
     panel = models.CharField(max_length=10, choices=Panel, default=Panel.OPEN)
@@ -142,9 +132,7 @@ class Study(models.Model):
         if study := studies.filter(slug=slug).first():
             return study
         others = ", ".join(studies.values_list("slug", flat=True))
-        raise Refusal(
-            f"There is no study “{slug}”. " + (f"There are: {others}." if others else "Create one first.")
-        )
+        raise Refusal(f"There is no study “{slug}”. " + (f"There are: {others}." if others else "Create one first."))
 
     @property
     def is_draft(self) -> bool:
@@ -166,9 +154,7 @@ class Question(models.Model):
     name = models.CharField(
         max_length=60,
         validators=[
-            RegexValidator(
-                r"\A[a-z](_?[a-z0-9])*\Z", "Use small letters, digits and _, as in first_language."
-            )
+            RegexValidator(r"\A[a-z](_?[a-z0-9])*\Z", "Use small letters, digits and _, as in first_language.")
         ],
         help_text="Its column in the export.",
     )
@@ -177,13 +163,9 @@ class Question(models.Model):
     )
     label = models.TextField("question")
     hint = models.TextField(blank=True)
-    options = models.TextField(
-        blank=True, help_text="One per line. A scale stores 1, 2, 3. “dk | Denmark” stores dk."
-    )
+    options = models.TextField(blank=True, help_text="One per line. A scale stores 1, 2, 3. “dk | Denmark” stores dk.")
     required = models.BooleanField(default=True)
-    identifying = models.BooleanField(
-        default=True, help_text="Rare answers are masked in anonymised exports."
-    )
+    identifying = models.BooleanField(default=True, help_text="Rare answers are masked in anonymised exports.")
     least = models.FloatField("lowest number", null=True, blank=True)
     most = models.FloatField("highest number", null=True, blank=True)
     screen_out = models.TextField(
@@ -226,9 +208,7 @@ class Condition(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
     name = models.CharField(max_length=60, help_text="Participants never see it.")
     show_headline = models.BooleanField(default=True)
-    practice_trials = models.PositiveIntegerField(
-        default=0, validators=between(0, 50), help_text="With feedback."
-    )
+    practice_trials = models.PositiveIntegerField(default=0, validators=between(0, 50), help_text="With feedback.")
     feedback = models.BooleanField("feedback after each trial", default=False)
 
     class Meta:

@@ -51,9 +51,7 @@ def run_path(slug: str, link: str) -> str:
 def exit_page(study: Study, kind: str, panel_id: str, **context: Any) -> HttpResponse:
     design = design_of(study)
     way_out = recruiting.way_out(study, kind, panel_id)
-    return page(
-        "notice", design, study.purpose, text=markdown(design.texts[kind]), way_out=way_out, **context
-    )
+    return page("notice", design, study.purpose, text=markdown(design.texts[kind]), way_out=way_out, **context)
 
 
 def device_of(user_agent: str, touch: bool) -> str:
@@ -76,14 +74,14 @@ class Visit:
         parameters: dict[str, Any] = request.GET.dict() | self.posted
         self.panel_id = recruiting.read_panel_id(study, parameters)
         self.remembers = not lab and study.purpose == Study.Purpose.REAL
-        self.carried = {name: parameters[name] for name in ("preview", "invitation") if name in parameters}
+        self.carried: dict[str, str] = {
+            name: parameters[name] for name in ("preview", "invitation") if name in parameters
+        }
         if self.panel_id and not study.invitations:
             self.carried[recruiting.id_parameter(study)] = self.panel_id
         # The run's link comes from the form's own secret, so sending the form twice leads to one run.
         self.secret = (
-            self.posted.get("visit", "")
-            if re.fullmatch("[0-9a-f]{32}", self.posted.get("visit", ""))
-            else new_token()
+            self.posted.get("visit", "") if re.fullmatch("[0-9a-f]{32}", self.posted.get("visit", "")) else new_token()
         )
         self.link = salted_hmac("run", f"{study.pk} {self.secret}", algorithm="sha256").hexdigest()[:32]
         self.only_condition = ""
@@ -95,9 +93,7 @@ class Visit:
 
     def respond(self) -> HttpResponse:
         if self.study.invitations and not self.panel_id:
-            return self._notice(
-                _("This study is by invitation. Please use the whole link that you were sent."), 403
-            )
+            return self._notice(_("This study is by invitation. Please use the whole link that you were sent."), 403)
         if response := self._resume():
             return response
         if recruiting.is_barred(self.study, self.panel_id, self.request.COOKIES if self.remembers else {}):
@@ -130,9 +126,7 @@ class Visit:
                     quiet_after=QUIET_AFTER if self.posted.get("page_ms") else QUIET_AFTER_WITHOUT_SCRIPT,
                     only_condition=self.only_condition,
                     panel_id=self.panel_id,
-                    device=device_of(
-                        self.request.headers.get("User-Agent", ""), bool(self.posted.get("touch"))
-                    ),
+                    device=device_of(self.request.headers.get("User-Agent", ""), bool(self.posted.get("touch"))),
                     in_lab=self.lab,
                     # A lab browser's history must not hold the secret link, so there the run goes by the other one.
                     **{"pass_token" if self.lab else "token": self.link},
@@ -183,10 +177,7 @@ class Visit:
             self.design,
             self.study.purpose,
             text=markdown(texts["consent"]),
-            boxes=[
-                (name, markdown(texts[key], inline=True), name in self.posted)
-                for name, key in TICK_BOXES.items()
-            ],
+            boxes=[(name, markdown(texts[key], inline=True), name in self.posted) for name, key in TICK_BOXES.items()],
             hidden=self.carried | {"visit": self.secret},
             action=self.request.path,
             decline=reverse("survey:decline", args=[self.study.slug]) + query,

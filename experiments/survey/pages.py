@@ -48,17 +48,13 @@ def questions_on(design: Design, where: str) -> list[Spec]:
     if where == "background":
         return design.questions_on(where)
     options = (
-        coded(first=_("Text 1"), second=_("Text 2"))
-        if design.pairs
-        else coded(human=_("A human"), machine=_("An AI"))
+        coded(first=_("Text 1"), second=_("Text 2")) if design.pairs else coded(human=_("A human"), machine=_("An AI"))
     )
     verdict = Spec("trial", "answer", "choice", design.texts["question"], design.texts["reminder"], options)
     return [verdict, *design.questions_on(where)]
 
 
-def read_answers(
-    questions: Sequence[Spec], posted: Mapping[str, Any]
-) -> tuple[dict[str, Any], dict[str, str]]:
+def read_answers(questions: Sequence[Spec], posted: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
     """The values and the errors, by question."""
     values, errors = {}, {}
     for question in questions:
@@ -100,7 +96,5 @@ def _layout(question: Spec) -> str:
     if question.page == "trial" and question.kind == "scale" and len(question.choices) <= 5 and longest <= 10:
         return "scale"
     return (
-        "halves"
-        if len(question.choices) == 2 and max(len(label) for _, label in question.choices) <= 16
-        else "stack"
+        "halves" if len(question.choices) == 2 and max(len(label) for _, label in question.choices) <= 16 else "stack"
     )

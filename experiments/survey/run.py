@@ -71,9 +71,7 @@ class Run:
 
 
 def save_background(run: Run, answers: Mapping[str, Any], scripted: bool) -> None:
-    if any(
-        question.screens_out(answers.get(question.name)) for question in run.design.questions_on("background")
-    ):
+    if any(question.screens_out(answers.get(question.name)) for question in run.design.questions_on("background")):
         _move(run, scripted, background=answers, stage=Stage.END, state=State.SCREENED_OUT)
     else:
         _move(run, scripted, background=answers, stage=Stage.INSTRUCTIONS)

@@ -54,9 +54,7 @@ def current(request: HttpRequest, run: Run, slug: str) -> HttpResponse:
         return _show(request, run, slug)
     posted: dict[str, Any] = request.POST.dict()
     if posted.get("step") == run.page and run.stage != Stage.END:
-        page_ms = (
-            min(int(given), LONGEST_MS) if (given := posted.get("page_ms", "")[:12]).isdecimal() else None
-        )
+        page_ms = min(int(given), LONGEST_MS) if (given := posted.get("page_ms", "")[:12]).isdecimal() else None
         if run.stage in (Stage.INSTRUCTIONS, Stage.FEEDBACK):
             go_on(run, page_ms is not None)
             return pages.redirect(request.path)
@@ -84,9 +82,7 @@ def withdraw(request: HttpRequest, run: Run, slug: str) -> HttpResponse:
     if not run.is_owner:
         raise Http404
     if request.method != "POST":
-        return pages.page(
-            "withdraw", run.design, run.purpose, back=run_path(slug, run.link), action=request.path
-        )
+        return pages.page("withdraw", run.design, run.purpose, back=run_path(slug, run.link), action=request.path)
     places.withdraw(Participant.objects.get(pk=run.pk))
     return pages.redirect(run_path(slug, run.link))
 
@@ -108,16 +104,10 @@ def _show(
     if run.stage == Stage.END:
         return _last_page(request, run, slug, context)
     if run.stage in (Stage.BACKGROUND, Stage.TRIAL):
-        fields = (
-            pages.fields(design, run.stage, posted, errors)
-            if errors
-            else pages.empty_fields(design, run.stage)
-        )
+        fields = pages.fields(design, run.stage, posted, errors) if errors else pages.empty_fields(design, run.stage)
         context["fields"] = fields
     if run.stage == Stage.INSTRUCTIONS:
-        told = (
-            design.settings["machine_share"] if design.settings["tell_share"] and not design.pairs else None
-        )
+        told = design.settings["machine_share"] if design.settings["tell_share"] and not design.pairs else None
         context |= {
             "text": pages.markdown(design.texts["instructions"]),
             "share": told,
@@ -164,21 +154,14 @@ def _last_page(request: HttpRequest, run: Run, slug: str, context: dict[str, Any
         return exit_page(study, Exit.Kind.SCREENED_OUT, participant.panel_id, **context)
     if run.state == State.WITHDRAWN:
         text = _(
-            "Your answers have been erased. Some of the articles in this study were made up, so please do not rely on any that you read here."
+            "Your answers have been erased. Some of the articles in this study were made up, so please do "
+            "not rely on any that you read here."
         )
         return pages.page("notice", run.design, run.purpose, text=pages.markdown(text), **context)
     trials = list(
-        participant.trials.filter(item__isnull=False)
-        .select_related("item__text", "item__second")
-        .order_by("step")
+        participant.trials.filter(item__isnull=False).select_related("item__text", "item__second").order_by("step")
     )
-    shown = [
-        (trial, text)
-        for trial in trials
-        if trial.item
-        for text in (trial.item.text, trial.item.second)
-        if text
-    ]
+    shown = [(trial, text) for trial in trials if trial.item for text in (trial.item.text, trial.item.second) if text]
     test = [(t.answer == "machine") == t.item.text.is_machine for t in trials if t.position and t.item]
     return pages.page(
         "debrief",

@@ -23,9 +23,7 @@ class ApiBackend:
     ) -> Iterator[tuple[int, Reply]]:
         settings = {name: value for name, value in vars(sampling).items() if value is not None}
         settings |= {"model": self.model, "max_completion_tokens": settings.pop("max_tokens")}
-        bodies = [
-            settings | {"seed": r.seed, "messages": [{"role": "user", "content": r.prompt}]} for r in requests
-        ]
+        bodies = [settings | {"seed": r.seed, "messages": [{"role": "user", "content": r.prompt}]} for r in requests]
         for index, completion in self.endpoint.chat(bodies, lambda: tick(0)):
             yield index, self._reply(requests[index], completion)
 

@@ -21,9 +21,7 @@ def encode_prompt(tokenizer: Any, prompt: str) -> list[int]:
     if not tokenizer.chat_template:
         return list(tokenizer(prompt)["input_ids"])
     message = [{"role": "user", "content": prompt}]
-    return list(
-        tokenizer.apply_chat_template(message, add_generation_prompt=True, return_dict=True)["input_ids"]
-    )
+    return list(tokenizer.apply_chat_template(message, add_generation_prompt=True, return_dict=True)["input_ids"])
 
 
 class Sampler(transformers.LogitsProcessor):
@@ -83,10 +81,7 @@ class Enough(transformers.StoppingCriteria):
         shares = [0.0] * len(self.words)
         if steps % self.EVERY == 0:
             texts = self.tokenizer.batch_decode(input_ids[:, self.start :], skip_special_tokens=True)
-            shares = [
-                count_words(text) / words if words else 0
-                for text, words in zip(texts, self.words, strict=True)
-            ]
+            shares = [count_words(text) / words if words else 0 for text, words in zip(texts, self.words, strict=True)]
             self.tick(sum(min(1, max(share, steps / self.most)) for share in shares))
         return torch.tensor([share > 1 for share in shares], device=input_ids.device)
 
@@ -108,15 +103,11 @@ class LocalBackend:
     ) -> Iterator[tuple[int, Reply]]:
         prompts = [encode_prompt(self.tokenizer, request.prompt) for request in requests]
         for batch in by_length([len(prompt) + sampling.max_tokens for prompt in prompts], BATCH_TOKENS):
-            inputs = padded(
-                [prompts[i] for i in batch], self.tokenizer.pad_token_id, self.model.device, "left"
-            )
+            inputs = padded([prompts[i] for i in batch], self.tokenizer.pad_token_id, self.model.device, "left")
             start = inputs["input_ids"].shape[1]
             most = min(sampling.max_tokens, context_length(self.model) - start)
             if most < 1:
-                raise Refusal(
-                    f"A prompt has {start:,} tokens, and the model reads {context_length(self.model):,}."
-                )
+                raise Refusal(f"A prompt has {start:,} tokens, and the model reads {context_length(self.model):,}.")
             output = self.model.generate(
                 **inputs,
                 max_new_tokens=most,
@@ -131,7 +122,5 @@ class LocalBackend:
                 text = self.tokenizer.decode(row[:length], skip_special_tokens=True).replace("\x00", "")
                 yield (
                     index,
-                    Reply(
-                        text, "length" if length == most else "stop", self.name, len(prompts[index]), length
-                    ),
+                    Reply(text, "length" if length == most else "stop", self.name, len(prompts[index]), length),
                 )

@@ -58,9 +58,7 @@ class PoolSerializer(serializers.ModelSerializer):
 
 class ArticlesUploadSerializer(UploadSerializer):
     truth = serializers.FileField(required=False, help_text="PAN's truth file.")
-    column = serializers.ListField(
-        child=serializers.RegexField("="), required=False, help_text="As in body=text."
-    )
+    column = serializers.ListField(child=serializers.RegexField("="), required=False, help_text="As in body=text.")
     source = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="As in 1=human, or one source for every row."
     )
@@ -104,9 +102,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
     def import_articles(self, request: Request, pk: str) -> Response:
         pool, given = self.get_object(), self.given(ArticlesUploadSerializer)
         truth = file_of(given["truth"]) if "truth" in given else None
-        return said(
-            import_articles(pool.name, Sheet(file_of(given["file"]), Layout.from_arguments(given), truth))
-        )
+        return said(import_articles(pool.name, Sheet(file_of(given["file"]), Layout.from_arguments(given), truth)))
 
     @get(content_type="text/csv")
     def export_articles(self, request: Request, pk: str) -> Any:
@@ -143,9 +139,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
     @starts_jobs(DetectionSerializer)
     def detect(self, request: Request, pk: str) -> Response:
         pool, given = self.get_object(), self.given(DetectionSerializer)
-        return queued(
-            *(start_detection(pool, *each) for each in values_by_method(given["detectors"], given).items())
-        )
+        return queued(*(start_detection(pool, *each) for each in values_by_method(given["detectors"], given).items()))
 
     @post(UploadSerializer, upload=True)
     def import_scores(self, request: Request, pk: str) -> Response:
@@ -226,9 +220,7 @@ class Runs(mixins.ListModelMixin, mixins.RetrieveModelMixin, OfAPool):
         run, given = self.get_object(), self.given(UseSerializer)
         if len(given) != 1:
             raise Refusal("Give a pool or a text, but not both.")
-        return queued(
-            start_application(run, given["pool"]) if "pool" in given else start_judging(run, given["text"])
-        )
+        return queued(start_application(run, given["pool"]) if "pool" in given else start_judging(run, given["text"]))
 
 
 @of_a_pool

@@ -34,9 +34,7 @@ class ConditionSerializer(serializers.ModelSerializer):
 
 
 class StudySerializer(serializers.ModelSerializer):
-    pool = serializers.PrimaryKeyRelatedField(
-        queryset=Pool.objects.all(), pk_field=serializers.IntegerField()
-    )
+    pool = serializers.PrimaryKeyRelatedField(queryset=Pool.objects.all(), pk_field=serializers.IntegerField())
     conditions = ConditionSerializer(many=True, required=False, max_length=20)
     generators = serializers.ListField(child=serializers.CharField(), required=False)
     exclude_for = serializers.ListField(child=serializers.ChoiceField(list(FLAGS)), required=False)
@@ -94,9 +92,7 @@ class ExportSerializer(serializers.Serializer):
 
 
 ViewSerializer = options_serializer("ViewSerializer", View)
-PackageSerializer = options_serializer(
-    "PackageSerializer", View, texts=serializers.BooleanField(default=False)
-)
+PackageSerializer = options_serializer("PackageSerializer", View, texts=serializers.BooleanField(default=False))
 AssumptionsSerializer = options_serializer("AssumptionsSerializer", Assumptions)
 
 
@@ -104,10 +100,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
     queryset = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).prefetch_related("conditions")
     serializer_class = StudySerializer
     needs = {
-        **{
-            name: [VIEW_RESULTS]
-            for name in ("list", "retrieve", "results", "fit", "export", "report", "package")
-        },
+        **{name: [VIEW_RESULTS] for name in ("list", "retrieve", "results", "fit", "export", "report", "package")},
         **{
             name: ["experiments.change_study"]
             for name in ("open", "pause", "close", "rehearse", "power", "import_responses")
@@ -137,9 +130,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
 
     @starts_jobs(AssumptionsSerializer)
     def power(self, request: Request, pk: str) -> Response:
-        return queued(
-            start_planning(self.get_object(), build(Assumptions, self.given(AssumptionsSerializer)))
-        )
+        return queued(start_planning(self.get_object(), build(Assumptions, self.given(AssumptionsSerializer))))
 
     @post(UploadSerializer, upload=True)
     def import_responses(self, request: Request, pk: str) -> Response:

@@ -21,9 +21,7 @@ def rates(rows: Rows, label: str, key: str = "balanced_accuracy") -> Drawing:
         for place, row in enumerate(rows):
             machine = row.get("kind") == "detector"
             colour = MACHINE_COLOUR if machine else HUMAN_COLOUR
-            axes.plot(
-                row[f"{key}_interval"] or [row[key]] * 2, [place] * 2, color=colour, linewidth=2, alpha=0.6
-            )
+            axes.plot(row[f"{key}_interval"] or [row[key]] * 2, [place] * 2, color=colour, linewidth=2, alpha=0.6)
             axes.plot(row[key], place, "s" if machine else "o", color=colour, markersize=7, clip_on=False)
             axes.text(1.03, place, f"{row[key]:.1%}", va="center", transform=axes.get_yaxis_transform())
         axes.axvline(0.5, color=GREY, linestyle=":", linewidth=1)
@@ -53,9 +51,7 @@ def trend(rows: Rows, x: str, key: str, x_label: str) -> Drawing:
     return draw
 
 
-def curves(
-    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], x_label: str, y_label: str
-) -> Drawing:
+def curves(lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], x_label: str, y_label: str) -> Drawing:
     """On the unit square, with its diagonal."""
 
     def draw(figure: Any) -> None:
@@ -84,12 +80,9 @@ def spread(articles: Rows, participants: Rows) -> Drawing:
         bins = np.linspace(0, 1, 11) - 1e-9
         bins[-1] = 1
         sides = [
-            [row["accuracy"] for row in articles if (row["source"] == "human") == human]
-            for human in (True, False)
+            [row["accuracy"] for row in articles if (row["source"] == "human") == human] for human in (True, False)
         ]
-        left.hist(
-            sides, bins, color=[HUMAN_COLOUR, MACHINE_COLOUR], hatch=["", "///"], label=["human", "machine"]
-        )
+        left.hist(sides, bins, color=[HUMAN_COLOUR, MACHINE_COLOUR], hatch=["", "///"], label=["human", "machine"])
         left.set(ylabel="articles")
         right.hist(
             [row["accuracy"] for row in participants],

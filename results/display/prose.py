@@ -25,25 +25,20 @@ def headline(results: Mapping[str, Any]) -> str:
     detectors = [row for row in rows if row["kind"] == "detector"]
     best = max(detectors, key=lambda row: row["balanced_accuracy"], default=None)
     named = best and (
-        f"The best of {len(detectors)} detectors, {best['name']},"
-        if detectors[1:]
-        else f"The detector {best['name']}"
+        f"The best of {len(detectors)} detectors, {best['name']}," if detectors[1:] else f"The detector {best['name']}"
     )
     detector = f" {named} reaches {percent(best['balanced_accuracy'])}." if best else ""
     if "answers" not in results:
-        return (
-            f"{detector[1:-1]} balanced accuracy."
-            if best
-            else "No detector has scored this pool's test split yet."
-        )
+        return f"{detector[1:-1]} balanced accuracy." if best else "No detector has scored this pool's test split yet."
     if not humans:
         return (
-            "There are too few answers for a result yet."
-            if results["answers"]
-            else "Nobody has finished yet."
+            "There are too few answers for a result yet." if results["answers"] else "Nobody has finished yet."
         ) + detector
     people = results["participants"]
-    sentence = f"{people:,} participant{pluralize(people)} told human from machine text with {percent(humans['balanced_accuracy'])} balanced accuracy"
+    sentence = (
+        f"{people:,} participant{pluralize(people)} told human from machine text with "
+        f"{percent(humans['balanced_accuracy'])} balanced accuracy"
+    )
     if interval := humans["balanced_accuracy_interval"]:
         verdict = (
             "better than chance"
@@ -64,19 +59,22 @@ def methods(analysis: Analysis) -> list[str]:
     sources = Counter(keys.values())
     humans = sources.pop("human", 0)
     text = [
-        f"The study used {humans:,} human and {sources.total():,} machine articles in {language_name(design.articles_language)}, "
+        f"The study used {humans:,} human and {sources.total():,} machine articles in "
+        f"{language_name(design.articles_language)}, "
         f"the latter by {_listed([f'{name} ({number:,})' for name, number in sources.most_common()])}."
     ]
     imported, everybody = study.participants.exclude(imported_as="").count(), study.participants.count()
     if imported:
         text.append(
-            f"The answers of {imported:,} participants were collected elsewhere and imported, so whowrote does not know their procedure."
+            f"The answers of {imported:,} participants were collected elsewhere and imported, so whowrote "
+            "does not know their procedure."
         )
     if not imported or imported < everybody:
         text += _procedure(analysis)
     if design.overruled:
         text.append(
-            f"The audit found giveaways of form ({'; '.join(design.overruled['findings'])}). The researcher opened the study all the same: “{design.overruled['reason']}”"
+            f"The audit found giveaways of form ({'; '.join(design.overruled['findings'])}). The researcher "
+            f"opened the study all the same: “{design.overruled['reason']}”"
         )
     if given["selected_against"]:
         text.append(
@@ -85,11 +83,14 @@ def methods(analysis: Analysis) -> list[str]:
     rulings = Counter(study.participants.exclude(ruling="").values_list("ruling", flat=True))
     if rulings:
         text.append(
-            f"By the researcher's own ruling, {rulings['exclude']:,} participants were excluded and {rulings['include']:,} included."
+            f"By the researcher's own ruling, {rulings['exclude']:,} participants were excluded and "
+            f"{rulings['include']:,} included."
         )
     statistics = (
-        f"Results are on {INCLUDED[analysis.view.include]}. Detectors were scored on exactly the texts that participants judged. "
-        "Intervals are Wilson intervals at the effective sample size under two-way cluster-robust variance, by participant and by "
+        f"Results are on {INCLUDED[analysis.view.include]}. Detectors were scored on exactly the texts that "
+        "participants judged. "
+        "Intervals are Wilson intervals at the effective sample size under two-way cluster-robust variance, "
+        "by participant and by "
         f"story. The design was frozen on {study.opened_at:%Y-%m-%d}, with the SHA-256 hash {study.design_hash}."
     )
     return [" ".join(text), statistics]
@@ -100,19 +101,22 @@ def _procedure(analysis: Analysis) -> list[str]:
     given, conditions = design.settings, design.conditions.values()
     varied = "on average " if len(design.quota.deck) > 1 else ""
     task = (
-        f"{given['trials']} pairs of a human and a machine version of one story, with the sides counterbalanced, and chose the human's"
+        f"{given['trials']} pairs of a human and a machine version of one story, with the sides "
+        "counterbalanced, and chose the human's"
         if design.pairs
-        else f"{given['trials']} articles, {varied}{given['machine_share']}% of them by machines, and judged each as human or machine"
+        else (
+            f"{given['trials']} articles, {varied}{given['machine_share']}% of them by machines, and judged each "
+            "as human or machine"
+        )
     )
     text = [
         f"After giving consent, each participant read {task}.",
-        f"Articles were drawn afresh for each person from those with the fewest judgments, in random order and never twice from one "
+        "Articles were drawn afresh for each person from those with the fewest judgments, in random order "
+        "and never twice from one "
         f"story, with a target of {given['judgments']} judgments each{' in every condition' * (len(conditions) > 1)}.",
     ]
     if not design.pairs:
-        text.append(
-            f"Participants were {'' if given['tell_share'] else 'not '}told the share of machine articles."
-        )
+        text.append(f"Participants were {'' if given['tell_share'] else 'not '}told the share of machine articles.")
     for page, words in (
         ("trial", "Each trial also asked for"),
         ("background", "Background questions covered"),
@@ -120,7 +124,8 @@ def _procedure(analysis: Analysis) -> list[str]:
         if names := [question.name.replace("_", " ") for question in design.questions_on(page)]:
             text.append(f"{words} {_listed(names)}.")
     described = [
-        f"headlines {'shown where there were any' if own['show_headline'] else 'hidden'}, {own['practice_trials'] or 'no'} practice "
+        f"headlines {'shown where there were any' if own['show_headline'] else 'hidden'}, "
+        f"{own['practice_trials'] or 'no'} practice "
         f"trials, {'feedback after each trial' if own['feedback'] else 'no feedback'}"
         for own in conditions
     ]
@@ -131,9 +136,7 @@ def _procedure(analysis: Analysis) -> list[str]:
         else f"For everybody: {described[0]}."
     )
     if checks := given["attention_checks"]:
-        text.append(
-            f"{checks} attention check{pluralize(checks, ' was,s were')} mixed in and kept out of the results."
-        )
+        text.append(f"{checks} attention check{pluralize(checks, ' was,s were')} mixed in and kept out of the results.")
     limits = {
         "failed_checks": f" (more than {given['allowed_failed_checks']})",
         "speeding": f" (a median under {given['speeding_seconds']} s)",

@@ -57,11 +57,11 @@ def study_sections(results: Results, model: Results) -> list[Section]:
 def pool_sections(results: Results) -> list[Section]:
     sections = [side_by_side(results), *_curves(results), *_generators(results)]
     for number, row in enumerate(results["attribution"], 1):
-        text = f"It names the right one of {len(row['sources'])} authors for {percent(row['accuracy'])} of the articles."
-        drawing = drawings.confusion(row["sources"], row["confusion"])
-        sections.append(
-            Section(f"attribution-{number}", f"Who wrote it, by {row['name']}", text, drawing=drawing)
+        text = (
+            f"It names the right one of {len(row['sources'])} authors for {percent(row['accuracy'])} of the articles."
         )
+        drawing = drawings.confusion(row["sources"], row["confusion"])
+        sections.append(Section(f"attribution-{number}", f"Who wrote it, by {row['name']}", text, drawing=drawing))
     if results["robustness"]:
         quantiles = [
             Column(key.replace("_", " ").capitalize(), key, decimals)
@@ -69,11 +69,12 @@ def pool_sections(results: Results) -> list[Section]:
         ]
         tables = [
             Table("robustness-quantiles", [JUDGE, *quantiles], results["robustness_quantiles"]),
-            Table(
-                "robustness", [JUDGE, Column("Test", "variant"), N, AUROC, BALANCED], results["robustness"]
-            ),
+            Table("robustness", [JUDGE, Column("Test", "variant"), N, AUROC, BALANCED], results["robustness"]),
         ]
-        text = "AUROC over the texts as they are and their altered copies; then each test. An unseen generator was left out of the fit."
+        text = (
+            "AUROC over the texts as they are and their altered copies; then each test. An unseen generator was "
+            "left out of the fit."
+        )
         sections.append(Section("robustness", "Robustness", text, tables))
     return sections
 
@@ -91,14 +92,9 @@ def marks_of(row: Results) -> list[str]:
 
 def side_by_side(results: Results) -> Section:
     strict = [
-        Column(f"Caught at {rate}% false alarms", f"tpr_at_{rate}", percent)
-        for rate in (1, 5)
-        if "pool" in results
+        Column(f"Caught at {rate}% false alarms", f"tpr_at_{rate}", percent) for rate in (1, 5) if "pool" in results
     ]
-    rows = [
-        row | {"marks": "; ".join(mark.partition(":")[0] for mark in marks_of(row))}
-        for row in results["judges"]
-    ]
+    rows = [row | {"marks": "; ".join(mark.partition(":")[0] for mark in marks_of(row))} for row in results["judges"]]
     columns = [JUDGE, N, BALANCED, ACCURACY, AUROC, *strict, *PER_CLASS] + [Column("Note", "marks")] * any(
         row["marks"] for row in rows
     )
@@ -187,21 +183,13 @@ def _generators(results: Results) -> Iterator[Section]:
             AUROC,
         ]
         text = "Each generator's articles against the human ones."
-        yield Section(
-            "generators", "By generator", text, [Table("by-generator", columns, results["by_generator"])]
-        )
+        yield Section("generators", "By generator", text, [Table("by-generator", columns, results["by_generator"])])
 
 
 def _people(results: Results) -> Iterator[Section]:
     articles = [row for row in results["articles"] if row["n"]]
-    ends = (
-        articles
-        if len(articles) <= 2 * SHOWN_ARTICLES
-        else articles[:SHOWN_ARTICLES] + articles[-SHOWN_ARTICLES:]
-    )
-    table = Table(
-        "hardest-and-easiest", [Column("Article", "article"), Column("Source", "source"), N, ACCURACY], ends
-    )
+    ends = articles if len(articles) <= 2 * SHOWN_ARTICLES else articles[:SHOWN_ARTICLES] + articles[-SHOWN_ARTICLES:]
+    table = Table("hardest-and-easiest", [Column("Article", "article"), Column("Source", "source"), N, ACCURACY], ends)
     yield Section(
         "articles",
         "Articles and participants",
@@ -237,37 +225,29 @@ def _people(results: Results) -> Iterator[Section]:
     if len(rows := results["crowd"]) > 1:
         table = Table("crowd", [Column("People", "size", count), BALANCED], rows)
         drawing = drawings.trend(rows, "size", "balanced_accuracy", "people who vote")
-        yield Section(
-            "crowd", "Crowds", "The majority of a random few of each article's judges.", [table], drawing
-        )
+        yield Section("crowd", "Crowds", "The majority of a random few of each article's judges.", [table], drawing)
     if (slope := results["learning"]["slope"]) and slope["interval"]:
         low, high = (f"{100 * end:+.2f}" for end in slope["interval"])
         text = f"Accuracy changes by {100 * slope['difference']:+.2f} points per trial (95% interval {low} to {high})."
         rows = results["learning"]["by_position"]
         table = Table("learning", [Column("Trial", "position", count), N, ACCURACY], rows)
-        yield Section(
-            "learning", "Learning", text, [table], drawings.trend(rows, "position", "accuracy", "trial")
-        )
+        yield Section("learning", "Learning", text, [table], drawings.trend(rows, "position", "accuracy", "trial"))
 
 
 def _model(model: Results) -> Section:
     if model["problem"]:
-        return Section(
-            "model", "Mixed model", f"The model is not estimated. {model['problem']}", notes=model["notes"]
-        )
+        return Section("model", "Mixed model", f"The model is not estimated. {model['problem']}", notes=model["notes"])
     columns = [Column("Term", "term"), Column("Estimate", "estimate", decimals), Column("SE", "se", decimals)]
     columns += [Column("Odds ratio", "odds_ratio", decimals), Column("p", "p", p_value)]
     deviations = ", ".join(f"{row['group']} {row['sd']:.3f}" for row in model["random"])
-    text = f"Logistic, on {model['n']:,} answers: {model['formula']}. Standard deviations of the intercepts: {deviations}."
-    return Section(
-        "model", "Mixed model", text, [Table("mixed-model", columns, model["terms"])], notes=model["notes"]
+    text = (
+        f"Logistic, on {model['n']:,} answers: {model['formula']}. Standard deviations of the intercepts: {deviations}."
     )
+    return Section("model", "Mixed model", text, [Table("mixed-model", columns, model["terms"])], notes=model["notes"])
 
 
 def _curves(results: Results) -> Iterator[Section]:
-    if lines := {
-        name: (own["false_positive_rate"], own["true_positive_rate"]) for name, own in results["roc"].items()
-    }:
+    if lines := {name: (own["false_positive_rate"], own["true_positive_rate"]) for name, own in results["roc"].items()}:
         drawing = drawings.curves(lines, "human texts called machine", "machine texts caught")
         yield Section(
             "roc",
@@ -277,13 +257,10 @@ def _curves(results: Results) -> Iterator[Section]:
         )
     bins = {name: own for name, own in results["calibration"].items() if own}
     if lines := {
-        name: ([row["p_machine"] for row in own], [row["machine"] for row in own])
-        for name, own in bins.items()
+        name: ([row["p_machine"] for row in own], [row["machine"] for row in own]) for name, own in bins.items()
     }:
         drawing = drawings.curves(lines, "p_machine", "share that is machine, at equal odds")
-        yield Section(
-            "calibration", "Calibration", "On the diagonal, a score means what it says.", drawing=drawing
-        )
+        yield Section("calibration", "Calibration", "On the diagonal, a score means what it says.", drawing=drawing)
 
 
 def _agreement(results: Results) -> Iterator[Section]:
@@ -318,7 +295,5 @@ def _flow(results: Results) -> Iterator[Section]:
                 rows,
             )
         ]
-        tables.append(
-            Table("exclusions", [Column("Finishers", "participants"), N, BALANCED], results["exclusions"])
-        )
+        tables.append(Table("exclusions", [Column("Finishers", "participants"), N, BALANCED], results["exclusions"]))
         yield Section("flow", "Participant flow and exclusions", tables=tables)

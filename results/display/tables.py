@@ -68,9 +68,7 @@ class Table:
         ranged = [any(column.read(row)[1] for row in self.rows) for column in self.columns]
         names = [column.key.replace(".", "_") for column in self.columns]
         ends = [["", "_low", "_high"] if has else [""] for has in ranged]
-        yield [name + end for name, own in zip(names, ends, strict=True) for end in own] + [
-            "simulated"
-        ] * simulated
+        yield [name + end for name, own in zip(names, ends, strict=True) for end in own] + ["simulated"] * simulated
         for row in self.rows:
             values = [column.read(row) for column in self.columns]
             whole = [

@@ -29,9 +29,9 @@ def fit_mixed_model(
     """
     orders = ordered_levels(factors, first)
     notes = [f"{name} is left out: it has fewer than two levels." for name in factors if name not in orders]
-    whole = np.all(
-        [np.ones(len(correct), bool), *([v is not None for v in factors[name]] for name in orders)], axis=0
-    )
+    whole = np.ones(len(correct), bool)
+    for name in orders:
+        whole &= [level is not None for level in factors[name]]
     if not whole.all():
         notes.append(f"{np.sum(~whole):,} answers are left out because a term has no value for them.")
     columns = {}
@@ -57,17 +57,13 @@ def fit_mixed_model(
     }
 
 
-def ordered_levels(
-    factors: Mapping[str, Sequence[Any]], first: Mapping[str, Sequence[str]]
-) -> dict[str, list[Any]]:
+def ordered_levels(factors: Mapping[str, Sequence[Any]], first: Mapping[str, Sequence[str]]) -> dict[str, list[Any]]:
     """The levels of each factor that has at least two, baseline first."""
     orders = {}
     for name, own in factors.items():
         levels = sorted(set(own) - {None}, key=lambda level: (isinstance(level, str), level))
         if len(levels) > 1:
-            orders[name] = list(
-                dict.fromkeys([*(level for level in first.get(name, ()) if level in levels), *levels])
-            )
+            orders[name] = list(dict.fromkeys([*(level for level in first.get(name, ()) if level in levels), *levels]))
     return orders
 
 
@@ -75,9 +71,7 @@ def crossed_size(groups: Mapping[str, np.ndarray]) -> int:
     return min(len(np.unique(own)) for own in groups.values()) if len(groups) > 1 else 0
 
 
-def _fit(
-    correct: np.ndarray, columns: dict[str, np.ndarray], groups: dict[str, np.ndarray]
-) -> dict[str, Any]:
+def _fit(correct: np.ndarray, columns: dict[str, np.ndarray], groups: dict[str, np.ndarray]) -> dict[str, Any]:
     for name, own in groups.items():
         if not FEWEST_GROUPS <= len(set(own)) < len(own):
             return no_model(
@@ -85,20 +79,17 @@ def _fit(
             )
     if crossed_size(groups) > MOST_CROSSED:
         return no_model(
-            f"With over {MOST_CROSSED:,} articles and as many participants it would take hours. Use intercepts for articles alone."
+            f"With over {MOST_CROSSED:,} articles and as many participants it would take hours. Use "
+            "intercepts for articles alone."
         )
     if len(set(correct)) < 2:
         return no_model("The answers are all right or all wrong.")
     if np.linalg.matrix_rank(np.column_stack([np.ones(len(correct)), *columns.values()])) <= len(columns):
-        return no_model(
-            "Some terms cannot be told apart among these participants. Choose fewer, or wait for more."
-        )
+        return no_model("Some terms cannot be told apart among these participants. Choose fewer, or wait for more.")
     try:
         import glmm
     except ModuleNotFoundError:
-        return no_model(
-            "The glmm library has no build for this processor. The replication package refits it in R."
-        )
+        return no_model("The glmm library has no build for this processor. The replication package refits it in R.")
     # Plain names, since a level's own name could be read as part of the formula.
     data = {f"x{i}": column for i, column in enumerate(columns.values())}
     formula = "y ~ " + " + ".join([*(data or ["1"]), *(f"(1 | {name})" for name in groups)])
@@ -107,17 +98,13 @@ def _fit(
         fit = glmm.fit(data, formula, "binomial")
     if not fit.converged or not np.all(np.asarray(fit.se) < LARGEST_SE):
         return no_model("The fit did not converge. There are too few answers for this many terms.")
-    deviations = {
-        name: math.sqrt(variance) for (name, _), variance in zip(fit.re_groups, fit.tau2, strict=True)
-    }
+    deviations = {name: math.sqrt(variance) for (name, _), variance in zip(fit.re_groups, fit.tau2, strict=True)}
     return {
         "terms": [_term(*each) for each in zip(["(Intercept)", *columns], fit.beta, fit.se, strict=True)],
         "random": [{"group": name, "sd": deviations[name]} for name in groups],
         "problem": None,
         "notes": [
-            f"The variance between {name}s is estimated as zero."
-            for name, sd in deviations.items()
-            if sd < 1e-4
+            f"The variance between {name}s is estimated as zero." for name, sd in deviations.items() if sd < 1e-4
         ],
     }
 

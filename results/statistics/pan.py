@@ -25,6 +25,4 @@ def pan_metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, float] | Non
         "f1": 2 * hits / (hits + false_alarms + truth.sum()),
         "f05u": 1.25 * hits / (1.25 * hits + 0.25 * (misses + unanswered) + false_alarms),
     }
-    return {
-        name: float(value) for name, value in (metrics | {"mean": np.mean(list(metrics.values()))}).items()
-    }
+    return {name: float(value) for name, value in (metrics | {"mean": np.mean(list(metrics.values()))}).items()}

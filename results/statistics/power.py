@@ -22,9 +22,13 @@ NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
 @dataclass(frozen=True)
 class Assumptions:
     effect: float = option(
-        5, least=0, most=45, main=True, label="Effect, percentage points",
+        5,
+        least=0,
+        most=45,
+        main=True,
+        label="Effect, percentage points",
         help="With one condition, how far above chance people are. With more, the difference between two.",
-    )  # fmt: skip
+    )
     accuracy: float = option(
         58, least=5, most=95, main=True, label="Accuracy, %", help="In the weaker of two conditions."
     )
@@ -48,9 +52,7 @@ class Assumptions:
 
 def intercept_for(accuracy: float, deviation: float) -> float:
     """The log-odds at which the mean over articles and people is `accuracy`."""
-    return float(
-        brentq(lambda level: expit(level + deviation * NODES) @ WEIGHTS / WEIGHTS.sum() - accuracy, -50, 50)
-    )
+    return float(brentq(lambda level: expit(level + deviation * NODES) @ WEIGHTS / WEIGHTS.sum() - accuracy, -50, 50))
 
 
 def simulate(
@@ -64,8 +66,7 @@ def simulate(
     """Study after study: the verdicts of each condition's `people` on the same articles, half of each class."""
     varying = given.effect_sd / math.sqrt(2) if len(accuracies) > 1 else 0
     levels = [
-        intercept_for(accuracy, math.hypot(given.article_sd, given.participant_sd, varying))
-        for accuracy in accuracies
+        intercept_for(accuracy, math.hypot(given.article_sd, given.participant_sd, varying)) for accuracy in accuracies
     ]
     person = np.repeat(np.arange(people), trials)
     half = articles // 2
@@ -84,9 +85,7 @@ def simulate(
             )
             right, machine = chance.random(len(item)) < expit(odds), item >= half
             arms.append(
-                Verdicts(
-                    item, item, person + arm * people, machine, right == machine, np.full(len(item), np.nan)
-                )
+                Verdicts(item, item, person + arm * people, machine, right == machine, np.full(len(item), np.nan))
             )
         yield arms
 

@@ -88,9 +88,7 @@ class Verdicts:
 
         def share_below(others: np.ndarray) -> np.ndarray:
             return (
-                (np.searchsorted(others, self.score) + np.searchsorted(others, self.score, "right"))
-                / 2
-                / len(others)
+                (np.searchsorted(others, self.score) + np.searchsorted(others, self.score, "right")) / 2 / len(others)
             )
 
         placement = np.where(self.is_machine, share_below(human), 1 - share_below(machine))
@@ -104,11 +102,9 @@ def rate(name: str, estimate: Estimate | None) -> dict[str, Any]:
 
 
 def contrast(estimate: Estimate | None) -> dict[str, Any] | None:
-    return estimate and {
-        "difference": estimate.value,
-        "interval": estimate.interval(),
-        "p": estimate.p_against_zero(),
-    }
+    if estimate is None:
+        return None
+    return {"difference": estimate.value, "interval": estimate.interval(), "p": estimate.p_against_zero()}
 
 
 def describe(verdicts: Verdicts, share: float) -> dict[str, Any]:
@@ -135,9 +131,7 @@ def _one_class(verdicts: Verdicts, machine: bool, weight: float) -> dict[str, An
     return {
         **rate("precision", verdicts.of_recalls(lambda *recalls: named(*recalls)[0] / named(*recalls)[1])),
         **rate("recall", verdicts.recall(machine)),
-        **rate(
-            "f1", verdicts.of_recalls(lambda *recalls: 2 * named(*recalls)[0] / (weight + named(*recalls)[1]))
-        ),
+        **rate("f1", verdicts.of_recalls(lambda *recalls: 2 * named(*recalls)[0] / (weight + named(*recalls)[1]))),
     }
 
 

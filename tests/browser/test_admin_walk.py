@@ -116,10 +116,7 @@ def test_from_a_file_to_the_download_in_the_admin_alone(site, new_page):
     table = page.locator("#side-by-side tbody")
     assert table.locator("th").all_inner_texts() == ["humans", "majority", "bow", "tfidf", "fast-detectgpt"]
     assert table.locator("tr td:nth-child(2)").all_inner_texts() == ["4"] * 5
-    assert (
-        page.locator("#side-by-side img").evaluate("image => image.decode().then(() => image.naturalWidth)")
-        > 0
-    )
+    assert page.locator("#side-by-side img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
     with page.expect_download() as download:
         press(page, "Download answers (CSV)")
     answers = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

@@ -80,9 +80,7 @@ def test_a_study_can_be_finished_without_javascript(site, new_page):
 
 def test_a_study_can_be_finished_without_cookies_or_storage(site, new_page):
     page = new_page(**DESKTOP)
-    page.add_init_script(
-        "Object.defineProperty(window, 'sessionStorage', {get() { throw new Error('denied') }})"
-    )
+    page.add_init_script("Object.defineProperty(window, 'sessionStorage', {get() { throw new Error('denied') }})")
     page.goto(f"{site.url}/s/plain/?PROLIFIC_PID=bare")
     take_survey(page, lambda page: page.context.clear_cookies())
     rows = stored(site, "bare")

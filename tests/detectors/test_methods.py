@@ -30,21 +30,33 @@ from whowrote.neural.loading import inference_dtype, locate
 pytestmark = pytest.mark.model
 
 TRAINED = ["ensemble", "bow", "tfidf", "stylometry", "transformer", "lora"]
-ALPHABETS = {"en": {}, "da": str.maketrans("aou", "æøå"), "ru": str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшжыз")}
+ALPHABETS = {
+    "en": {},
+    "da": str.maketrans("aou", "æøå"),
+    "ru": str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшжыз"),
+}
 
 
 def texts_of(rows, language="en"):
-    return [Text(r["id"], r["source"], r["story"], r["split"], body=r["body"].translate(ALPHABETS[language])) for r in rows]
+    return [
+        Text(r["id"], r["source"], r["story"], r["split"], body=r["body"].translate(ALPHABETS[language])) for r in rows
+    ]
 
 
 @pytest.fixture
 def method(tiny_models, endpoint):
-    endpoint.answer = lambda request: completion(f"{'AI' if 'delve' in str(request) else 'Human'}, {len(str(request)) % 5 + 1}")
+    endpoint.answer = lambda request: completion(
+        f"{'AI' if 'delve' in str(request) else 'Human'}, {len(str(request)) % 5 + 1}"
+    )
 
     def make(name, language="en", **options):
         tiny = {"model": str(tiny_models / ("encoder" if name in ("transformer", "pretrained") else "causal"))}
         tiny |= {"companion_model": str(tiny_models / ("causal-Instruct" if language == "en" else "encoder"))}
-        tiny |= {"machine_label": "fake", "base_url": endpoint.url, "learning_rate": 0.003 if name == "transformer" else 0.02}
+        tiny |= {
+            "machine_label": "fake",
+            "base_url": endpoint.url,
+            "learning_rate": 0.003 if name == "transformer" else 0.02,
+        }
         return make_method(name, tiny | options, language, lambda share, message: None)
 
     return make
@@ -63,8 +75,15 @@ def auroc(scored):
 def test_every_method_scores_each_text_alone_and_repeatably_and_abstains_on_one_word(name, language, method, tmp_path):
     others = texts_of(article_rows(6, split="train", words=25, seed=1), language)
     test = texts_of(article_rows(3, words=25), language)
-    odd = [Text("word", body="Word."), Text("empty", body=" ... !"), Text("two", body="Two words"), replace(test[0], key="long", body=test[0].body * 30)]
-    whole = {each.text.key: each.p_machine for each in scores(method(name, language), test + odd, others, tmp_path / "a")}
+    odd = [
+        Text("word", body="Word."),
+        Text("empty", body=" ... !"),
+        Text("two", body="Two words"),
+        replace(test[0], key="long", body=test[0].body * 30),
+    ]
+    whole = {
+        each.text.key: each.p_machine for each in scores(method(name, language), test + odd, others, tmp_path / "a")
+    }
     assert (whole.pop("word"), whole.pop("empty")) == (None, None)
     assert len(whole) == 8
     assert all(0 <= chance <= 1 for chance in whole.values())
@@ -74,12 +93,19 @@ def test_every_method_scores_each_text_alone_and_repeatably_and_abstains_on_one_
 
 @pytest.mark.parametrize("name", TRAINED)
 def test_a_trained_method_learns_real_labels_at_equal_odds_and_nothing_from_shuffled_ones(name, method, tmp_path):
-    others, test = (texts_of(article_rows(n, "abc", split=s, words=45, seed=n)) for n, s in ((40, "train"), (30, "test")))
+    others, test = (
+        texts_of(article_rows(n, "abc", split=s, words=45, seed=n)) for n, s in ((40, "train"), (30, "test"))
+    )
     if name == "stylometry":
-        others, test = ([replace(t, body=t.body + " It was a lovely day." * t.is_machine) for t in part] for part in (others, test))
-    scored = scores(method(name), test, others, tmp_path / "real")
+        others, test = (
+            [replace(t, body=t.body + " It was a lovely day." * t.is_machine) for t in part] for part in (others, test)
+        )
+    scored = scores(method(name, epochs=10, patience=10), test, others, tmp_path / "real")
     assert auroc(scored) > 0.9
-    assert all(np.mean([(s.p_machine > 0.5) == side for s in scored if s.text.is_machine == side]) > 0.75 for side in (False, True))
+    assert all(
+        np.mean([(s.p_machine > 0.5) == side for s in scored if s.text.is_machine == side]) > 0.75
+        for side in (False, True)
+    )
     mixed = [replace(text, source=random.Random(text.key).choice(["human", "a"])) for text in others + test]
     assert auroc(scores(method(name, epochs=2), mixed, [], tmp_path / "shuffled")) == pytest.approx(0.5, abs=0.12)
 
@@ -88,7 +114,9 @@ def test_a_trained_method_learns_real_labels_at_equal_odds_and_nothing_from_shuf
 def test_each_zero_shot_formula_matches_its_naive_reference(name, settings):
     texts = ["The council met on Monday and voted to close the old bridge.", "Purple ideas owe the harbour nine."]
     located = [locate(each, settings.MODELS) for each in (SMALL_MODEL, f"{SMALL_MODEL}-Instruct")]
-    expected = [naive_statistic(name, [each.causal_model() for each in located], located[0].tokenizer(), text) for text in texts]
+    expected = [
+        naive_statistic(name, [each.causal_model() for each in located], located[0].tokenizer(), text) for text in texts
+    ]
     measured = make_method(name, {}, "en", lambda share, message: None).measure(texts)
     assert measured.tolist() == pytest.approx(expected, abs=1e-3 if inference_dtype() == torch.float32 else 0.15)
     assert measured[0] > measured[1]
@@ -113,18 +141,26 @@ def test_a_long_text_is_read_to_its_end(method, tiny_models):
 def test_only_the_last_layers_can_be_trained(tiny_models):
     classifier = Classifier(locate("causal", tiny_models), 2)
     classifier.train_only_last(1)
-    assert {name.split(".")[2] if "layers" in name else name for name in classifier.trained_weights()} == {"1", "model.norm.weight", "score.weight"}
+    assert {name.split(".")[2] if "layers" in name else name for name in classifier.trained_weights()} == {
+        "1",
+        "model.norm.weight",
+        "score.weight",
+    }
 
 
 def test_a_published_classifiers_label_is_stated_and_never_guessed(method):
     with pytest.raises(Refusal, match="Its labels are: Fake, Real"):
         method("pretrained", machine_label="").measure(["Two words"])
-    assert method("pretrained").measure(["Two words"]) == -method("pretrained", machine_label="Real").measure(["Two words"])
+    assert method("pretrained").measure(["Two words"]) == -method("pretrained", machine_label="Real").measure(
+        ["Two words"]
+    )
 
 
 def test_stylometry_leaves_out_what_does_not_know_the_language_and_says_so(method):
     english, danish = method("stylometry"), method("stylometry", "da")
-    assert english.measure(["This is an test. It is a wonderful test."])[0, 1:].tolist() == pytest.approx([0.447, 1, 0.286], abs=0.001)
+    assert english.measure(["This is an test. It is a wonderful test."])[0, 1:].tolist() == pytest.approx(
+        [0.447, 1, 0.286], abs=0.001
+    )
     assert danish.measure(["Det er en prøve."]).shape == (1, 2)
     assert (english.context.notes, "left out" in danish.context.notes[0]) == ([], True)
 
@@ -134,7 +170,10 @@ def test_a_judges_reply_without_a_verdict_is_an_abstention():
     assert np.isnan([signed_confidence(reply) for reply in ("", "I cannot tell.", "human 10")]).all()
 
 
-@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 40), st.booleans()), min_size=1, max_size=40), st.integers(0, 99))
+@given(
+    st.lists(st.tuples(st.integers(0, 12), st.integers(0, 40), st.booleans()), min_size=1, max_size=40),
+    st.integers(0, 99),
+)
 def test_folds_never_part_a_story_or_a_body(cases, seed):
     groups = link([case[:2] for case in cases])
     folds = list(story_folds(np.array([case[2] for case in cases]), groups, seed))
@@ -148,17 +187,25 @@ def test_folds_never_part_a_story_or_a_body(cases, seed):
 def test_no_score_comes_from_a_fit_that_saw_its_story_or_its_unseen_generator(with_train_split, method, tmp_path):
     test = texts_of(article_rows(10, "ab", words=12))
     others = texts_of(article_rows(8, "ab", split="train", words=12, seed=1)) * with_train_split
-    others += [replace(test[0], key="same story", split="train", body="Another text."), replace(test[5], key="same text", story="x", split="train")]
+    others += [
+        replace(test[0], key="same story", split="train", body="Another text."),
+        replace(test[5], key="same text", story="x", split="train"),
+    ]
     story_of = {text.body: text.story for text in others + test}
 
     class Spy(Method):
         def fit(self, training):
             seen = {story_of[body] for body in training.features}
             sources = " ".join(sorted(set(training.sources)))
-            return lambda bodies: Prediction(np.array([float(story_of.get(b) in seen) for b in bodies]), np.array([sources] * len(bodies)))
+            return lambda bodies: Prediction(
+                np.array([float(story_of.get(b) in seen) for b in bodies]), np.array([sources] * len(bodies))
+            )
 
     real = method("bow", robustness=True)
     scored = scores(Spy(real.options, real.context), test, others, tmp_path)
     assert {each.p_machine for each in scored} == {0}
     assert len([each for each in scored if not each.variant]) == 30
-    assert {(s.author, s.text.source) for s in scored if s.variant == f"{UNSEEN}a"} == {("b human", "a"), ("b human", "human")}
+    assert {(s.author, s.text.source) for s in scored if s.variant == f"{UNSEEN}a"} == {
+        ("b human", "a"),
+        ("b human", "human"),
+    }

@@ -54,10 +54,16 @@ def test_the_leaderboard_has_generators_authors_and_robustness(researcher):
 def test_a_saved_detector_scores_other_texts_as_it_scored_its_own(method, request):
     rows = split_rows()
     make_pool(rows)
-    options = ["--model", request.getfixturevalue("tiny_models") / "encoder", "--epochs", 1] if method == "transformer" else []
+    options = (
+        ["--model", request.getfixturevalue("tiny_models") / "encoder", "--epochs", 1]
+        if method == "transformer"
+        else []
+    )
     command("detect", "pool", method, *options)
     make_pool([row | {"split": "test"} for row in rows[33:]], "other")
-    assert "3 articles are unscored because it was fitted on their story" in command("apply_detector", "pool", method, "--to", "other")
+    assert "3 articles are unscored because it was fitted on their story" in command(
+        "apply_detector", "pool", method, "--to", "other"
+    )
     own, applied = (run.scores_by_body() for run in Run.objects.all())
     assert applied == pytest.approx(own, abs=1e-4)
     expected = Run.objects.first().scores.get(article=rows[-1]["id"]).p_machine
@@ -69,10 +75,23 @@ def test_pan_pairs_go_in_and_answers_come_out(tmp_path, capsys):
     make_pool(split_rows())
     command("detect", "pool", "tfidf")
     human, machine = (row["body"] for row in article_rows(1, seed=5))
-    pairs = [("a", human, machine, [True, False]), ("b", machine, human, [False, True]), ("c", "Word.", human, [False, True])]
-    (tmp_path / "pairs").write_text("".join(json.dumps({"id": i, "text1": a, "text2": b}) + "\n" for i, a, b, _ in pairs))
-    (tmp_path / "truth").write_text("".join(json.dumps({"id": i, "is_human": truth}) + "\n" for i, _, _, truth in pairs))
-    answers = [json.loads(line) for line in command("answer_pairs", "pool", "tfidf", tmp_path / "pairs", "--truth", tmp_path / "truth").splitlines()]
+    pairs = [
+        ("a", human, machine, [True, False]),
+        ("b", machine, human, [False, True]),
+        ("c", "Word.", human, [False, True]),
+    ]
+    (tmp_path / "pairs").write_text(
+        "".join(json.dumps({"id": i, "text1": a, "text2": b}) + "\n" for i, a, b, _ in pairs)
+    )
+    (tmp_path / "truth").write_text(
+        "".join(json.dumps({"id": i, "is_human": truth}) + "\n" for i, _, _, truth in pairs)
+    )
+    answers = [
+        json.loads(line)
+        for line in command(
+            "answer_pairs", "pool", "tfidf", tmp_path / "pairs", "--truth", tmp_path / "truth"
+        ).splitlines()
+    ]
     assert [(row["id"], round(row["is_human"], 1)) for row in answers] == [("a", 0), ("b", 1), ("c", 0.5)]
     assert f'"c_at_1": {8 / 9:.3f}'[:-1] in capsys.readouterr().err
 
@@ -89,7 +108,11 @@ def test_a_run_says_when_its_model_also_wrote_the_texts_and_gltr_colours_them(ti
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["bow"], "needs at least 4 human and 4 machine stories"), (["nope"], "no detector “nope”"), (["bow", "--epochs", 2], "does not apply to bow")],
+    [
+        (["bow"], "needs at least 4 human and 4 machine stories"),
+        (["nope"], "no detector “nope”"),
+        (["bow", "--epochs", 2], "does not apply to bow"),
+    ],
 )
 def test_what_cannot_run_says_why(arguments, cause):
     make_pool(article_rows(3))

@@ -50,14 +50,9 @@ def finishers_until_covered(seed, at_once, *, refill_minutes=5, rotate=False):
     """
     chance = random.Random(seed)
     selection = select(texts(48, paired=False), Wish(seed=seed))
-    sides = [
-        [c.id for c in candidates(selection, Counter(), Counter()) if c.machine == side]
-        for side in (False, True)
-    ]
+    sides = [[c.id for c in candidates(selection, Counter(), Counter()) if c.machine == side] for side in (False, True)]
     people, finished = [], Counter()
-    events = [
-        (chance.random() if at_once else ARRIVAL_MINUTES * n, -1) for n in range(PLACES if at_once else 1000)
-    ]
+    events = [(chance.random() if at_once else ARRIVAL_MINUTES * n, -1) for n in range(PLACES if at_once else 1000)]
     heapq.heapify(events)
     now = 0.0
     while min(finished[i] for i in range(96)) < 20:
@@ -73,9 +68,7 @@ def finishers_until_covered(seed, at_once, *, refill_minutes=5, rotate=False):
         elif len(counted) < CAP:
             held = Counter(i for person in present for i in person.articles)
             dealt = Counter(person.machine for person in counted)
-            articles = [
-                c.id for c in assign(selection.quota, candidates(selection, finished, held), dealt, chance)
-            ]
+            articles = [c.id for c in assign(selection.quota, candidates(selection, finished, held), dealt, chance)]
         else:
             assert present, "the cap was reached with articles still short"
             continue

@@ -54,12 +54,8 @@ def test_the_same_seed_gives_the_same_assignment():
     feedback=st.booleans(),
     seed=st.integers(0, 999),
 )
-def test_every_set_is_valid_and_the_load_stays_even(
-    stories, generators, paired, trials, share, pairs, feedback, seed
-):
-    pool = random.Random(seed).sample(
-        texts(stories, "abcd"[:generators], paired), stories * (generators + 1) - 3
-    )
+def test_every_set_is_valid_and_the_load_stays_even(stories, generators, paired, trials, share, pairs, feedback, seed):
+    pool = random.Random(seed).sample(texts(stories, "abcd"[:generators], paired), stories * (generators + 1) - 3)
     try:
         selection = select(pool, Wish(trials, share, 4, pairs=pairs, feedback=feedback, seed=seed))
     except Refusal:
@@ -130,9 +126,7 @@ def test_a_selection_can_be_of_one_generator_and_another_share():
 def test_practice_comes_from_stories_outside_the_test():
     selection = select(texts(24), Wish(practice=4))
     assert sum(unit.text.is_machine for unit in selection.practice) == 2
-    assert not {unit.text.story for unit in selection.practice} & {
-        unit.text.story for unit in selection.units
-    }
+    assert not {unit.text.story for unit in selection.practice} & {unit.text.story for unit in selection.units}
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@ def submit(client, path, **changes):
         if about.get("type") == "checkbox":
             data |= {about["name"]: about.get("value", "on")} if "checked" in about else {}
         elif field.tag == "select":
-            data[about["name"]] = (
-                field.css_first("option[selected]") or field.css_first("option")
-            ).attributes["value"] or ""
+            data[about["name"]] = (field.css_first("option[selected]") or field.css_first("option")).attributes[
+                "value"
+            ] or ""
         elif about.get("type") != "submit":
             data[about["name"]] = field.text() if field.tag == "textarea" else about.get("value") or ""
     return client.post(path, data | {name.replace("__", "-"): value for name, value in changes.items()})
@@ -57,10 +57,7 @@ def test_questions_can_be_reworded_removed_and_added_in_the_admin(researcher):
         "questions__4__options": "Guess\nUnsure\nSure",
     }
     path = f"/admin/experiments/study/{study.pk}/change/"
-    assert (
-        "has a column of this name"
-        in submit(researcher, path, **changes | {"questions__7__name": "answer"}).text
-    )
+    assert "has a column of this name" in submit(researcher, path, **changes | {"questions__7__name": "answer"}).text
     assert submit(researcher, path, **changes, language="da").status_code == 302
     open_study(study)
     visitor = Visitor("/s/study/").start()
@@ -135,7 +132,5 @@ def test_the_live_page_counts_people_and_says_where_they_left():
 def test_every_message_is_translated_and_compiled(language):
     folder = Path(settings.LOCALE_PATHS[0], language, "LC_MESSAGES")
     with (folder / "django.po").open("rb") as source, (folder / "django.mo").open("rb") as compiled:
-        written, built = (
-            {m.id: m.string for m in catalog if m.id} for catalog in (read_po(source), read_mo(compiled))
-        )
+        written, built = ({m.id: m.string for m in catalog if m.id} for catalog in (read_po(source), read_mo(compiled)))
     assert written == built

@@ -134,8 +134,7 @@ def test_past_the_cap_people_get_the_full_exit_until_somebody_drops_out():
     code = study.exits.get(kind="full").code
     assert code in late.send().text
     assert (
-        late.page.css_first("a.button").attributes["href"]
-        == f"https://app.prolific.com/submissions/complete?cc={code}"
+        late.page.css_first("a.button").attributes["href"] == f"https://app.prolific.com/submissions/complete?cc={code}"
     )
     assert code in Visitor(ENTRY).text
     go_quiet()
@@ -180,9 +179,7 @@ def test_a_panel_id_continues_a_run_but_shows_no_answers_and_cannot_withdraw():
     assert "You got" in phone.get(ENTRY + "?PROLIFIC_PID=5f1a").text
 
 
-@pytest.mark.parametrize(
-    "placeholder", ["{{%25PROLIFIC_PID%25}}", "%25SURVEY_CODE%25", "", "$%7Be://Field/ID%7D"]
-)
+@pytest.mark.parametrize("placeholder", ["{{%25PROLIFIC_PID%25}}", "%25SURVEY_CODE%25", "", "$%7Be://Field/ID%7D"])
 def test_an_unfilled_placeholder_is_not_an_id(placeholder):
     make_study()
     for _ in range(2):
@@ -289,9 +286,7 @@ def test_two_trial_pages_differ_only_in_their_texts_and_tokens(trial_type):
         html = re.sub(r"Report number \d+", "HEADLINE", visitor.html.replace(visitor.path, "LINK"))
         for body in visitor.bodies:
             html = html.replace(body, "BODY")
-        headers = {
-            name: value for name, value in visitor.response.headers.items() if name != "Content-Length"
-        }
+        headers = {name: value for name, value in visitor.response.headers.items() if name != "Content-Length"}
         pages[truth(visitor)] = html, headers
     assert pages["human"] == pages["machine"]
     assert not re.search(r"bot|test0-|https?://", pages["human"][0])
@@ -327,9 +322,7 @@ def test_conditions_are_balanced_jointly_with_articles():
     make_study(make_pool(article_rows(7, "ab")), conditions=[{"name": name} for name in "xyz"])
     while state() == "open":
         Visitor(ENTRY).finish()
-    assert set(
-        Participant.objects.values_list("condition").annotate(n=Count("id")).values_list("n", flat=True)
-    ) == {7}
+    assert set(Participant.objects.values_list("condition").annotate(n=Count("id")).values_list("n", flat=True)) == {7}
     assert set(Cell.objects.values_list("finished", flat=True)) == {2}
 
 
@@ -343,10 +336,7 @@ def test_withdrawing_erases_the_answers_and_frees_the_places():
     person = Participant.objects.get(panel_id="w")
     assert (person.state, person.background, person.trials.count(), state()) == ("withdrawn", {}, 0, "open")
     counted = Q(item__trials__participant__state="finished")
-    assert all(
-        cell.finished == cell.real
-        for cell in Cell.objects.annotate(real=Count("item__trials", filter=counted))
-    )
+    assert all(cell.finished == cell.real for cell in Cell.objects.annotate(real=Count("item__trials", filter=counted)))
 
 
 def test_people_from_a_pilot_are_barred_by_id_or_by_browser():
@@ -398,9 +388,7 @@ def test_who_to_pay_has_ids_and_no_answers_and_can_be_purged():
 def test_new_runs_are_limited_per_address(settings):
     make_study()
     settings.RUNS_PER_ADDRESS, settings.BEHIND_PROXY = 2, True
-    statuses = [
-        Visitor(ENTRY, x_forwarded_for=f"10.0.0.{n}, 192.0.2.1").send().response.status_code for n in range(3)
-    ]
+    statuses = [Visitor(ENTRY, x_forwarded_for=f"10.0.0.{n}, 192.0.2.1").send().response.status_code for n in range(3)]
     assert statuses == [200, 200, 429]
     assert Visitor(ENTRY, x_forwarded_for="192.0.2.2").send().step == "background-1"
 

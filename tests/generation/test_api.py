@@ -25,9 +25,7 @@ def pool():
 
 @pytest.fixture
 def generate(pool, endpoint):
-    return lambda *options: command(
-        "generate", "pool", "--model", "mock", "--base-url", endpoint.url, *options
-    )
+    return lambda *options: command("generate", "pool", "--model", "mock", "--base-url", endpoint.url, *options)
 
 
 def machines():
@@ -133,9 +131,7 @@ def test_output_that_sampling_cannot_change_is_not_retried(generate, endpoint):
     assert Article.objects.usable().count() == 8
 
 
-@pytest.mark.parametrize(
-    ("reply", "cause"), [(failure(401), "API key"), (failure(429, "insufficient_quota"), "quota")]
-)
+@pytest.mark.parametrize(("reply", "cause"), [(failure(401), "API key"), (failure(429, "insufficient_quota"), "quota")])
 def test_a_bad_key_or_spent_quota_stops_at_once_and_changes_nothing(generate, endpoint, reply, cause):
     before, endpoint.answer = list(Article.objects.values()), lambda request: reply
     with pytest.raises(CommandError, match=cause):
@@ -158,9 +154,7 @@ def test_passing_trouble_is_waited_out(generate, endpoint, trouble):
 
 
 def test_lasting_trouble_fails_and_a_resumed_run_asks_only_for_the_rest(generate, endpoint):
-    endpoint.answer = lambda request: (
-        failure(500, message="Broken") if "number 5" in str(request) else article(request)
-    )
+    endpoint.answer = lambda request: failure(500, message="Broken") if "number 5" in str(request) else article(request)
     with pytest.raises(CommandError, match="HTTP 500: Broken"):
         generate()
     endpoint.answer, endpoint.requests[:] = article, []

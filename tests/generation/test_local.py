@@ -33,9 +33,7 @@ def test_sampling_settings_mean_what_they_mean_at_openai():
     assert draws([2.0, 1.0, 0.0], temperature=0) == [1, 0, 0]
     assert draws([2.0, 1.0, 0.0], temperature=2) == softmax(1.0, 0.5, 0.0)
     assert draws([0.0, 2.0, 1.0], top_p=0.8) == softmax(-99.0, 2.0, 1.0)
-    assert draws([2.0, 1.0, 0.0], [0, 0, 1], frequency_penalty=0.5, presence_penalty=0.25) == softmax(
-        0.75, 0.25, 0.0
-    )
+    assert draws([2.0, 1.0, 0.0], [0, 0, 1], frequency_penalty=0.5, presence_penalty=0.25) == softmax(0.75, 0.25, 0.0)
 
 
 def test_a_text_depends_on_its_seed_and_not_on_its_batch(tiny_models):
@@ -44,8 +42,7 @@ def test_a_text_depends_on_its_seed_and_not_on_its_batch(tiny_models):
 
     def write(some):
         return {
-            some[index].seed: reply.text
-            for index, reply in backend.write(some, Sampling(12, 0.1), lambda done: None)
+            some[index].seed: reply.text for index, reply in backend.write(some, Sampling(12, 0.1), lambda done: None)
         }
 
     assert write(requests) == write(requests[:1]) | write(requests[1:])
@@ -75,9 +72,7 @@ def test_prompt_tokens_weigh_as_much_as_stated(tiny_models):
         model(torch.tensor([ids])).logits[0, :-1], torch.tensor(ids[1:]), reduction="none"
     )
     total, weight = weighted_loss(model, [(ids, 3), (ids[:4], 3)], 0, 0.01)
-    assert total.item() == pytest.approx(
-        (0.02 * losses[:2].sum() + 2 * losses[2] + losses[3]).item(), rel=1e-4
-    )
+    assert total.item() == pytest.approx((0.02 * losses[:2].sum() + 2 * losses[2] + losses[3]).item(), rel=1e-4)
     assert weight.item() == pytest.approx(3.04)
 
 
@@ -99,10 +94,7 @@ def test_tuning_lowers_the_held_out_loss_and_gives_a_generator(tiny_models, meth
     )
     curve = TunedModel.objects.get().curve
     assert min(point["held_out"] for point in curve[1:]) < curve[0]["held_out"]
-    assert (
-        command("generate", "pool", "--model", method, "--try", "--max-tokens", 20).count("Prompt: Report")
-        == 2
-    )
+    assert command("generate", "pool", "--model", method, "--try", "--max-tokens", 20).count("Prompt: Report") == 2
     command("split", "pool", "--train", 100)
     assert Article.objects.filter(split="finetune").count() == 12
 

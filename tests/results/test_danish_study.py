@@ -33,13 +33,9 @@ def test_the_table_and_the_further_values_are_reproduced(danish):
     assert [judge["name"] for judge in found["judges"]] == list(TABLE)
     for judge in found["judges"]:
         human = [judge["human"][name] for name in ("precision", "recall", "f1")]
-        assert (judge["accuracy"], *human, judge["machine"]["recall"], judge["auroc"]) == close(
-            TABLE[judge["name"]]
-        )
+        assert (judge["accuracy"], *human, judge["machine"]["recall"], judge["auroc"]) == close(TABLE[judge["name"]])
         assert judge["n"] == (1920 if judge["name"] == "humans" else 96)
-    assert [row["kappa"] for row in found["agreement"] if row["a"] != "majority"] == close(
-        [0.9166, 0.6225, 0.6242]
-    )
+    assert [row["kappa"] for row in found["agreement"] if row["a"] != "majority"] == close([0.9166, 0.6225, 0.6242])
     assert (found["judges"][0]["d_prime"], found["judges"][0]["criterion"]) == close((0.4129, 0.1149))
     assert (found["articles"][0]["accuracy"], found["articles"][-1]["accuracy"]) == (0.15, 0.95)
     assert found["crowd"][0]["balanced_accuracy"] == close(0.58125)
@@ -52,9 +48,7 @@ def test_the_mixed_model_agrees_with_lme4(danish, data, option, form):
     ours |= {f"sd({row['group']})": (row["sd"], 0) for row in model["random"]}
     with (data / "danish-news/lme4-reference.csv").open() as file:
         reference = {
-            r["term"]: (float(r["estimate"]), float(r["se"] or 0))
-            for r in csv.DictReader(file)
-            if r["random"] == form
+            r["term"]: (float(r["estimate"]), float(r["se"] or 0)) for r in csv.DictReader(file) if r["random"] == form
         }
     assert ours == {term: pytest.approx(values, abs=0.001) for term, values in reference.items()}
     assert model["terms"][6]["odds_ratio"] == pytest.approx(2.718282 ** model["terms"][6]["estimate"])
@@ -64,9 +58,7 @@ def test_an_export_imported_into_a_new_study_gives_the_same_results_and_export(d
     (tmp_path / "answers.csv").write_text(exported := command("export", "danish"), newline="")
     command("create_study", "again", "--pool", "danish")
     command("import_responses", "again", tmp_path / "answers.csv")
-    assert "120 participants were there already" in command(
-        "import_responses", "again", tmp_path / "answers.csv"
-    )
+    assert "120 participants were there already" in command("import_responses", "again", tmp_path / "answers.csv")
     own = {"study": None, "design_hash": None}
     assert results(study="again") | own == results() | own
     assert command("export", "again") == exported
@@ -84,16 +76,13 @@ def test_the_page_the_report_the_api_and_the_command_show_the_same_numbers(danis
         assert "0.977" in text
     assert 'src="data:image/svg+xml' in report
     assert "<link" not in report
-    table = (
-        researcher.get(f"/admin/studies/{danish.pk}/results/side-by-side.csv").getvalue().decode("utf-8-sig")
-    )
+    table = researcher.get(f"/admin/studies/{danish.pk}/results/side-by-side.csv").getvalue().decode("utf-8-sig")
     assert float(next(csv.DictReader(io.StringIO(table)))["balanced_accuracy"]) == 0.58125
 
 
 def test_the_article_browser_filters_by_disagreement(danish, researcher):
     wrong = sum(
-        all((p > 0.5) == (row["source"] == "human") for p in row["p_machine"].values())
-        for row in results()["articles"]
+        all((p > 0.5) == (row["source"] == "human") for p in row["p_machine"].values()) for row in results()["articles"]
     )
     assert f">{wrong} article" in researcher.get(f"/admin/studies/{danish.pk}/articles/?show=all").text
     assert ">96 articles" in researcher.get(f"/admin/studies/{danish.pk}/articles/").text
@@ -105,7 +94,5 @@ def test_the_packages_r_script_refits_the_model(danish, tmp_path):
     command("report", "danish", tmp_path / "package.zip")
     zipfile.ZipFile(tmp_path / "package.zip").extractall(tmp_path)
     printed = subprocess.check_output(["Rscript", "refit.R"], cwd=tmp_path, text=True)
-    estimate, se = next(line for line in printed.splitlines() if line.startswith("ai_knowledge3")).split()[
-        1:3
-    ]
+    estimate, se = next(line for line in printed.splitlines() if line.startswith("ai_knowledge3")).split()[1:3]
     assert (float(estimate), float(se)) == pytest.approx((0.3892, 0.1531), abs=0.001)

@@ -18,15 +18,11 @@ from results.statistics.verdicts import Verdicts, describe
 
 def detector(truth, scores):
     items, scores = np.arange(len(truth)), np.array(scores, dtype=float)
-    return Verdicts(
-        items, items, np.full(len(items), NOBODY), np.array(truth, dtype=bool), scores > 0.5, scores
-    )
+    return Verdicts(items, items, np.full(len(items), NOBODY), np.array(truth, dtype=bool), scores > 0.5, scores)
 
 
 def studies(accuracies, count=1000, **assumptions):
-    return islice(
-        simulate(accuracies, 96, 120, 16, Assumptions(**assumptions), np.random.default_rng(0)), count
-    )
+    return islice(simulate(accuracies, 96, 120, 16, Assumptions(**assumptions), np.random.default_rng(0)), count)
 
 
 @given(
@@ -41,9 +37,7 @@ def test_a_row_equals_scikit_learns_metrics_under_the_designs_weights(cases, sha
     assert row["accuracy"] == pytest.approx(metrics.accuracy_score(truth, said, sample_weight=weights))
     assert row["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(truth, said))
     assert row["auroc"] == pytest.approx(metrics.roc_auc_score(truth, verdicts.score))
-    expected = metrics.precision_recall_fscore_support(
-        truth, said, sample_weight=weights, zero_division=np.nan
-    )
+    expected = metrics.precision_recall_fscore_support(truth, said, sample_weight=weights, zero_division=np.nan)
     for index, side in enumerate(("human", "machine")):
         for name, values in zip(("precision", "recall", "f1"), expected, strict=False):
             assert row[side][name] == (None if np.isnan(values[index]) else pytest.approx(values[index]))
@@ -94,9 +88,9 @@ def test_the_pan_example_matches():
 
 
 def test_equal_scores_leave_a_pair_unanswered():
-    assert first_is_machine(
-        np.array([0.9, 0.3, 1, 0.1]), np.array([0.5, 0.3, 1, 0.5])
-    ).tolist() == pytest.approx([0.9, 0.5, 0.5, 0.1])
+    assert first_is_machine(np.array([0.9, 0.3, 1, 0.1]), np.array([0.5, 0.3, 1, 0.5])).tolist() == pytest.approx(
+        [0.9, 0.5, 0.5, 0.1]
+    )
 
 
 def test_a_crowd_is_the_mean_over_every_group_of_its_size():

@@ -37,10 +37,7 @@ def judges(*options):
 
 
 def score(pool, name, chance=lambda article: 0.1 if article.source == "human" else 0.9, skip=0):
-    rows = [
-        {"article": a.key, "detector": name, "p_machine": chance(a)}
-        for a in pool.articles.order_by("id")[skip:]
-    ]
+    rows = [{"article": a.key, "detector": name, "p_machine": chance(a)} for a in pool.articles.order_by("id")[skip:]]
     return import_scores(pool, as_file(rows))
 
 
@@ -117,9 +114,7 @@ def test_rows_are_weighted_to_the_designs_share():
     score(study.pool, "trusting", lambda article: 0.1)
     import_responses(
         study,
-        as_file(
-            [{"participant": 1, "article": i.text.key, "answer": "human"} for i in study.items.all()[:9]]
-        ),
+        as_file([{"participant": 1, "article": i.text.key, "answer": "human"} for i in study.items.all()[:9]]),
     )
     assert [(row["accuracy"], row["balanced_accuracy"]) for row in judges().values()] == [(0.75, 0.5)] * 3
 
@@ -143,9 +138,7 @@ def test_exclusions_are_left_out_unless_asked_for_and_reported_both_ways():
 )
 def test_any_design_survives_export_and_import(design, tmp_path):
     extra = {"name": "native", "label": "Native?", "options": "yes\nno", "identifying": False}
-    study = make_study(
-        make_pool(article_rows(8, "ab")), questions=[extra], attention_checks=1, judgments=9, **design
-    )
+    study = make_study(make_pool(article_rows(8, "ab")), questions=[extra], attention_checks=1, judgments=9, **design)
     score(study.pool, "oracle")
     for seed in range(14):
         Visitor("/s/study/", seed=seed).finish()
@@ -164,12 +157,10 @@ def test_any_design_survives_export_and_import(design, tmp_path):
         "crowd",
         "flags",
     ):
-        assert json.dumps(results("again")[part]).replace("false", "true") == json.dumps(
-            results()[part]
-        ).replace("false", "true"), part
-    assert [row["native"] for row in exported("--full", study="again")] == [
-        row["native"] for row in exported("--all")
-    ]
+        assert json.dumps(results("again")[part]).replace("false", "true") == json.dumps(results()[part]).replace(
+            "false", "true"
+        ), part
+    assert [row["native"] for row in exported("--full", study="again")] == [row["native"] for row in exported("--all")]
     if "trial_type" in design:
         assert [row["roc_auc"] for row in results()["pan"] if row["name"] == "oracle"] == [1]
 
@@ -206,10 +197,7 @@ def test_a_score_that_is_no_probability_is_refused(value):
 
 
 def test_no_default_download_holds_a_panel_id_free_text_or_a_rare_age(researcher):
-    free = [
-        {"page": page, "name": f"{page}_text", "kind": "text", "label": "Why?"}
-        for page in ("trial", "background")
-    ]
+    free = [{"page": page, "name": f"{page}_text", "kind": "text", "label": "Why?"} for page in ("trial", "background")]
     study = make_study(questions=free, judgments=9)
     for number in range(8):
         age = "97.125" if number == 0 else str(25 + number)
@@ -228,15 +216,11 @@ def test_no_default_download_holds_a_panel_id_free_text_or_a_rare_age(researcher
         *Participant.objects.values_list("token", flat=True),
     ]
     assert len(found) > 30
-    assert [
-        (name, secret) for name, content in found.items() for secret in secrets if secret.encode() in content
-    ] == []
+    assert [(name, secret) for name, content in found.items() for secret in secrets if secret.encode() in content] == []
     assert {(row["age"], row["gender"]) for row in exported()} == {("25 to 34", "man"), ("masked", "masked")}
     assert not re.search(r"\d\d:\d\d", command("export", "study"))
     assert [row["participant"] for row in exported()] == sorted(row["participant"] for row in exported())
-    assert {"PANELID0", "SECRETWORD", "97.125"} <= {
-        cell for row in exported("--full") for cell in row.values()
-    }
+    assert {"PANELID0", "SECRETWORD", "97.125"} <= {cell for row in exported("--full") for cell in row.values()}
     design = next(content for name, content in found.items() if name.endswith("design.json"))
     assert hashlib.sha256(design).hexdigest() == study.design_hash
 
@@ -250,17 +234,12 @@ def test_hostile_names_stay_text_in_pages_figures_latex_and_csv(researcher):
         Visitor("/s/study/", seed=seed).finish()
     for name, content in downloads(researcher, study).items():
         if ".svg" in name:
-            assert not [
-                node for node in ElementTree.fromstring(content).iter() if node.tag.endswith("script")
-            ]
+            assert not [node for node in ElementTree.fromstring(content).iter() if node.tag.endswith("script")]
         elif ".tex" in name:
             assert b"\\input" not in content
         elif name.endswith((".csv", ".csv?")):
             assert not [
-                cell
-                for row in csv.reader(io.StringIO(content.decode()))
-                for cell in row
-                if cell.startswith("=")
+                cell for row in csv.reader(io.StringIO(content.decode())) for cell in row if cell.startswith("=")
             ]
         elif name == "page" or ".html" in name or "articles/" in name:
             assert b"<script>" not in content

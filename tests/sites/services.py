@@ -91,7 +91,5 @@ class Redis:
 
 if __name__ == "__main__":
     with Postgres() as postgres, Redis() as redis:
-        status = subprocess.call(
-            sys.argv[1:], env=os.environ | {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
-        )
+        status = subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url})
     sys.exit(status)

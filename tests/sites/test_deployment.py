@@ -74,9 +74,7 @@ def test_simultaneous_double_clicks_make_one_run_and_one_answer(site):
 
     def click_eight_times(action, form):
         with ThreadPoolExecutor(8) as threads:
-            places = set(
-                threads.map(lambda _: httpx2.post(site.url + action, data=form).headers["Location"], range(8))
-            )
+            places = set(threads.map(lambda _: httpx2.post(site.url + action, data=form).headers["Location"], range(8)))
         (place,) = places
         return visitor.get(place)
 
@@ -90,7 +88,10 @@ def test_simultaneous_double_clicks_make_one_run_and_one_answer(site):
 def test_workers_share_a_big_run_and_light_work_does_not_wait_for_it(site, tiny_models):
     site.load(article_rows(30, words=20))
     start_services(site, 1, ["worker", "worker", "light-worker"])
-    count = "from whowrote.jobs.models import *; print(Worker.objects.count(), Job.objects.exclude(whole=None).filter(state='done').count())"
+    count = (
+        "from whowrote.jobs.models import *; print(Worker.objects.count(), "
+        "Job.objects.exclude(whole=None).filter(state='done').count())"
+    )
     wait_for(lambda: site.run("shell", "-v0", "-c", count).split()[0] == "3")
     site.run("detect", "pool", "likelihood", "--model", tiny_models / "causal", "--queue")
     wait_for(lambda: site.api("GET", "jobs/1")["state"] == "done")

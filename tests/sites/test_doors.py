@@ -67,21 +67,16 @@ def paths():
 
 def gets_in(client, path):
     outcomes = [
-        (response.status_code, response.get("Location", ""))
-        for response in (client.get(path), client.post(path))
+        (response.status_code, response.get("Location", "")) for response in (client.get(path), client.post(path))
     ]
     assert max(outcomes)[0] < 500, path
-    allowed = any(
-        status not in (401, 403, 404, 405) and not to.startswith("/admin/login/") for status, to in outcomes
-    )
+    allowed = any(status not in (401, 403, 404, 405) and not to.startswith("/admin/login/") for status, to in outcomes)
     return allowed and not (re.fullmatch(ONLY_REDIRECTS, path) and outcomes[0][0] == 302)
 
 
 def test_strangers_and_participants_reach_only_the_survey(paths):
     for client in (Client(), Visitor("/s/study/").start().client):
-        assert [
-            path for path in paths if gets_in(client, path) and not re.fullmatch(FOR_EVERYBODY, path)
-        ] == []
+        assert [path for path in paths if gets_in(client, path) and not re.fullmatch(FOR_EVERYBODY, path)] == []
         assert {client.get(path).status_code for path in ("/api/pools/", "/api/studies/")} == {401}
 
 
@@ -99,9 +94,9 @@ def test_researchers_reach_their_work_but_not_accounts_or_full_data(paths, login
     researcher = login("Researcher")
     reached = {path for path in paths if gets_in(researcher, path)}
     assert [path for path in reached if re.fullmatch(NOT_FOR_RESEARCHERS, path)] == []
-    assert {
-        path for path in paths if re.fullmatch(r"/admin/(pools|studies)/\d+/[\w.-]*/?", path)
-    } - reached == {f"/admin/studies/{Study.named('study').pk}/full.csv"}
+    assert {path for path in paths if re.fullmatch(r"/admin/(pools|studies)/\d+/[\w.-]*/?", path)} - reached == {
+        f"/admin/studies/{Study.named('study').pk}/full.csv"
+    }
 
 
 def test_full_data_needs_its_own_role_and_is_logged(login):
@@ -156,9 +151,7 @@ def test_nothing_that_answers_or_scores_depend_on_can_be_deleted(researcher):
     researcher.post(f"/admin/articles/pool/{study.pool_id}/delete/", {"post": "yes"})
     researcher.post(f"/admin/detectors/{Run.objects.get().pk}/delete/", {"name": "tfidf"})
     ids = list(Article.objects.values_list("pk", flat=True))
-    researcher.post(
-        "/admin/articles/article/", {"action": "delete_selected", "_selected_action": ids, "post": "yes"}
-    )
+    researcher.post("/admin/articles/article/", {"action": "delete_selected", "_selected_action": ids, "post": "yes"})
     assert (Pool.objects.count(), command("results", "study", "--json")) == (1, before)
     with pytest.raises(Exception, match="restricted"):
         delete_study(study)

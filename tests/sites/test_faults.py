@@ -20,9 +20,7 @@ from tests.visitors import Visitor
 
 PEOPLE, TRIALS, STORIES = 4, 16, 12
 
-needs_servers = pytest.mark.skipif(
-    not os.environ.get("DATABASE_URL"), reason="make test-scaled-out runs this"
-)
+needs_servers = pytest.mark.skipif(not os.environ.get("DATABASE_URL"), reason="make test-scaled-out runs this")
 
 
 class Drill:
@@ -64,6 +62,7 @@ class Drill:
                     if visitor.client.post(action, data=form).status_code == 303:
                         self.acknowledged[name, str(position)] = form["answer"]  # noqa: B023
                         return visitor.get(action).response.status_code == 200
+                return False
 
             wait_for(accepted)
             time.sleep(0.05)

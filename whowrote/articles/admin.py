@@ -57,9 +57,7 @@ class PoolAdmin(Page):
     def machine(self, pool: Any) -> int:
         return pool.machine
 
-    def response_add(
-        self, request: HttpRequest, obj: Pool, post_url_continue: str | None = None
-    ) -> HttpResponse:
+    def response_add(self, request: HttpRequest, obj: Pool, post_url_continue: str | None = None) -> HttpResponse:
         return redirect("pool-upload", obj.pk)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

@@ -20,9 +20,7 @@ class Audit:
         told = ("cue", "human", "machine", "p", "generator")
         return {
             "findings": [{name: getattr(finding, name) for name in told} for finding in self.findings],
-            "leaks": [
-                {"leak": leak.name, "articles": [text.key for text in leak.texts]} for leak in self.leaks
-            ],
+            "leaks": [{"leak": leak.name, "articles": [text.key for text in leak.texts]} for leak in self.leaks],
             "style": self.style,
         }
 

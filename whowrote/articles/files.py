@@ -49,23 +49,20 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
     if added and pool.stored_recipe:
         prepare_pool(pool)
-    return f"{count_texts(added, 'Added')}{f' {repeats:,} were there already.' if repeats else ''} {describe_pool(pool)}"
+    return (
+        f"{count_texts(added, 'Added')}{f' {repeats:,} were there already.' if repeats else ''} {describe_pool(pool)}"
+    )
 
 
 def count_texts(texts: Sequence[Text], verb: str) -> str:
     kinds = Counter(
-        "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles"
-        for t in texts
+        "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles" for t in texts
     )
-    return (
-        f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
-    )
+    return f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
 
 
 def article_rows(pool: Pool, left_out_too: bool = False) -> Iterator[Sequence[object]]:
     columns = ["source", "story", "split", "headline", "subheading", "body"] + ["left_out"] * left_out_too
     articles = pool.articles.all() if left_out_too else pool.articles.filter(left_out="")
     yield ["id", *columns]
-    yield from (
-        articles.exclude(body="", left_out__gt="").order_by("id").values_list("key", *columns).iterator()
-    )
+    yield from (articles.exclude(body="", left_out__gt="").order_by("id").values_list("key", *columns).iterator())

@@ -57,9 +57,7 @@ class Layout:
         """From `column` entries such as body=text, and `source` entries such as 1=human or just human."""
 
         def sides(entries: list[str]) -> dict[str, str]:
-            return {
-                left.strip(): right.strip() for left, _, right in (each.partition("=") for each in entries)
-            }
+            return {left.strip(): right.strip() for left, _, right in (each.partition("=") for each in entries)}
 
         sources = given.get("source", [])
         if lone := [each for each in given.get("column", []) if "=" not in each]:
@@ -131,9 +129,7 @@ class Sheet:
         texts, problems = [], []
         first_of_pair = ""
         for index, row in enumerate(self.table.rows):
-            cells = dict.fromkeys(COLUMNS, "") | {
-                ours: row.cells[theirs] for ours, theirs in self.columns.items()
-            }
+            cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
                 for text in self._texts_of(cells, sources):
                     if self.layout.paired_rows:
@@ -157,9 +153,7 @@ class Sheet:
             return
         # Headlines alone are prompts, unless the bodies stand in a column that we did not recognise.
         others = set(self.table.columns) - set(self.columns.values())
-        long = [
-            name for name in sorted(others) if any(len(r.cells[name]) > 300 for r in self.table.rows[:50])
-        ]
+        long = [name for name in sorted(others) if any(len(r.cells[name]) > 300 for r in self.table.rows[:50])]
         if "headline" not in have or (long and "body" not in self.layout.columns):
             raise Refusal(
                 f"Choose the column that holds the text (on the command line: --column body={(long or ['NAME'])[0]}). "
@@ -204,10 +198,7 @@ class Sheet:
         theirs = truth.match(TRUTH_COLUMNS)
         truth.require(theirs, "id", "is_human" if "is_human" in theirs else "source")
         self.table.require(self.columns, "id")
-        labels = {
-            row.cells[theirs["id"]]: row.cells[theirs.get("is_human") or theirs["source"]]
-            for row in truth.rows
-        }
+        labels = {row.cells[theirs["id"]]: row.cells[theirs.get("is_human") or theirs["source"]] for row in truth.rows}
         keys = [(row, row.cells[self.columns["id"]]) for row in self.table.rows]
         refuse_problems(
             [f"Row {row.number}: “{key}” is not in the truth file." for row, key in keys if key not in labels]
@@ -231,7 +222,5 @@ def _checked(text: Text) -> Text:
     if max(len(text.body), len(text.headline), len(text.subheading)) > TEXT_LENGTH:
         raise Refusal(f"the text is longer than {TEXT_LENGTH:,} characters.")
     if max(len(text.key), len(text.source), len(text.story)) > NAME_LENGTH:
-        raise Refusal(
-            f"an id, source or story is longer than {NAME_LENGTH} characters. Are the columns mixed up?"
-        )
+        raise Refusal(f"an id, source or story is longer than {NAME_LENGTH} characters. Are the columns mixed up?")
     return text

@@ -21,9 +21,7 @@ def digest_of(*parts: str) -> str:
 
 class Pool(models.Model):
     name = models.CharField(max_length=100, unique=True)
-    language = models.CharField(
-        max_length=30, default="en", help_text="Of the articles, such as en, da or ru."
-    )
+    language = models.CharField(max_length=30, default="en", help_text="Of the articles, such as en, da or ru.")
     stored_recipe = models.JSONField(null=True, editable=False)
     created_at = models.DateTimeField("created", auto_now_add=True)
 
@@ -70,12 +68,8 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 class Article(models.Model):
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="articles")
     key = models.CharField("id", max_length=NAME_LENGTH)
-    source = models.CharField(
-        max_length=NAME_LENGTH, default=HUMAN, help_text="human, or the generator's name."
-    )
-    story = models.CharField(
-        max_length=NAME_LENGTH, help_text="Shared by a human article and its machine versions."
-    )
+    source = models.CharField(max_length=NAME_LENGTH, default=HUMAN, help_text="human, or the generator's name.")
+    story = models.CharField(max_length=NAME_LENGTH, help_text="Shared by a human article and its machine versions.")
     split = models.CharField(max_length=10, choices=[(name, name) for name in SPLITS], default="test")
     headline = models.TextField(blank=True)
     subheading = models.TextField(blank=True)
@@ -83,13 +77,9 @@ class Article(models.Model):
     body = models.TextField("as judged", blank=True, help_text="The text after the pool's recipe.")
     digest = models.CharField(max_length=64)
     words = models.PositiveIntegerField()
-    left_out = models.CharField(
-        max_length=40, blank=True, choices=[(why.value, why.value) for why in LeftOut]
-    )
+    left_out = models.CharField(max_length=40, blank=True, choices=[(why.value, why.value) for why in LeftOut])
     continues = models.TextField(blank=True, help_text="The human opening that the generator went on from.")
-    aim = models.PositiveIntegerField(
-        null=True, help_text="The words of the human text that it is cut to match."
-    )
+    aim = models.PositiveIntegerField(null=True, help_text="The words of the human text that it is cut to match.")
     unedited = models.BooleanField(default=False)
     provenance = models.JSONField(default=dict, blank=True)
 
@@ -134,10 +124,10 @@ class Snapshot(models.Model):
     @classmethod
     def take(cls, pool: Pool, texts: Iterable[Text]) -> dict[str, "Snapshot"]:
         taken = [
-            cls(pool=pool, digest=digest_of(t.body), **{name: getattr(t, name) for name in cls.KEPT})
+            Snapshot(pool=pool, digest=digest_of(t.body), **{name: getattr(t, name) for name in cls.KEPT})
             for t in texts
         ]
-        return {snapshot.key: snapshot for snapshot in cls.objects.bulk_create(taken, batch_size=500)}
+        return {snapshot.key: snapshot for snapshot in Snapshot.objects.bulk_create(taken, batch_size=500)}
 
     @property
     def is_machine(self) -> bool:

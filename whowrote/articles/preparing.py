@@ -33,9 +33,7 @@ def run_preparation(progress: Progress, recipe: dict[str, Any]) -> str:
     return describe_pool(pool)
 
 
-def prepare_pool(
-    pool: Pool, recipe: Recipe | None = None, tick: Callable[[float], None] = lambda share: None
-) -> None:
+def prepare_pool(pool: Pool, recipe: Recipe | None = None, tick: Callable[[float], None] = lambda share: None) -> None:
     """Derive every body from its original again, by `recipe` or else by the pool's own."""
     while True:
         pool.refresh_from_db()
@@ -58,9 +56,7 @@ def prepare_pool(
 def shown_texts(pool: Pool, **filters: Any) -> list[Text]:
     """The usable articles, as participants would see them."""
     texts = pool.articles.usable().filter(**filters).texts()
-    return (
-        [replace(text, headline="", subheading="") for text in texts] if pool.recipe.hide_headlines else texts
-    )
+    return [replace(text, headline="", subheading="") for text in texts] if pool.recipe.hide_headlines else texts
 
 
 def describe_pool(pool: Pool) -> str:
@@ -78,9 +74,7 @@ class Shares:
     finetune: int = option(
         0, least=0, most=100, main=True, label="Fine-tune, %", help="Stories to tune a generator on."
     )
-    train: int = option(
-        0, least=0, most=100, main=True, label="Train, %", help="Stories to fit detectors on."
-    )
+    train: int = option(0, least=0, most=100, main=True, label="Train, %", help="Stories to fit detectors on.")
     validation: int = option(
         0,
         least=0,
@@ -120,9 +114,7 @@ def split_pool(pool: Pool, shares: Shares) -> str:
             chosen[story] = ("finetune" if False in kind else "test", "train", "validation", "test")[passed]
     move_stories(pool, chosen)
     counts = Counter(pool.articles.usable().values_list("split", flat=True))
-    return (
-        "Articles by split: " + ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items())) + "."
-    )
+    return "Articles by split: " + ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items())) + "."
 
 
 @transaction.atomic

@@ -54,8 +54,7 @@ class LayoutForm(PageForm):
         self.labels = list(sheet.source_values().items())[:MOST_LABELS]
         values = {name: sheet.columns.get(name, "") for name in COLUMN_LABELS}
         values |= {
-            f"label {value}": "" if UNCLEAR.fullmatch(label(value)) else source_name(value)
-            for value, _ in self.labels
+            f"label {value}": "" if UNCLEAR.fullmatch(label(value)) else source_name(value) for value, _ in self.labels
         }
         super().__init__(values | posted, use_required_attribute=False)
         columns = [
@@ -122,9 +121,7 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
     if not file:
         return done(request, "That upload has been imported or is no longer kept.", pool)
     posted: dict[str, Any] = request.POST.dict()
-    columns = {
-        name: posted[name] for name in COLUMN_LABELS if name in posted and not (truth and name == "source")
-    }
+    columns = {name: posted[name] for name in COLUMN_LABELS if name in posted and not (truth and name == "source")}
     layout = Layout(columns, split=posted.get("whole_split", ""), paired_rows="paired_rows" in posted)
     sheet = Sheet(file, layout, truth)
     form = LayoutForm(sheet, posted)
@@ -132,9 +129,7 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
     # What the form only repeats from the file is not an answer to which value means human.
     chosen = {value: form.data[f"label {value}"] for value, _ in form.labels}
     layout.sources = {
-        value: source
-        for value, source in chosen.items()
-        if source not in ("", source_name(value)) or source == "human"
+        value: source for value, source in chosen.items() if source not in ("", source_name(value)) or source == "human"
     }
     context: dict[str, Any] = {}
     try:
@@ -152,9 +147,7 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
     except Refusal as refusal:
         cells = [list(row.cells.items())[:8] for row in sheet.table.rows[:SHOWN_ROWS]]
         context = {"problem": refusal.for_a_page(), "cells": cells}
-    return show(
-        request, "admin/preview.html", "Check the file", form=form, pool=pool, tab="upload", **context
-    )
+    return show(request, "admin/preview.html", "Check the file", form=form, pool=pool, tab="upload", **context)
 
 
 def _kept(folder: uuid.UUID, name: str) -> File | None:

@@ -73,9 +73,7 @@ class Progress:
 
     def renew(self, **fields: Any) -> bool:
         until = timezone.now() + LEASE
-        self.lost = not self.row().update(
-            lease_until=until, fraction=self.fraction, message=self.message, **fields
-        )
+        self.lost = not self.row().update(lease_until=until, fraction=self.fraction, message=self.message, **fields)
         return not self.lost
 
     def row(self) -> JobQuerySet:
@@ -124,8 +122,7 @@ def _explain(error: Exception) -> str:
         return "The disk is full. Free some space, then resume."
     if isinstance(error, ModuleNotFoundError) and error.name in ML_PACKAGES:
         return (
-            f"Local models need {error.name}, which is not installed. "
-            'In whowrote\'s folder, run: pip install ".[ml]"'
+            f'Local models need {error.name}, which is not installed. In whowrote\'s folder, run: pip install ".[ml]"'
         )
     logger.error("A job failed", exc_info=error)
     return f"Unexpected {type(error).__name__}: {error}"

@@ -13,9 +13,7 @@ FEWEST_PER_PART = 24
 PARTS_PER_WORKER = 3
 
 
-def share_out(
-    progress: Progress, kind: str, items: Sequence[Any], *, up_to: float = 1, **arguments: Any
-) -> bool:
+def share_out(progress: Progress, kind: str, items: Sequence[Any], *, up_to: float = 1, **arguments: Any) -> bool:
     """Have jobs of `kind` do the items, and wait for them. False if there is too little work or nobody to share with.
 
     The waiting worker takes parts itself, so the run ends even if every other worker is busy or gone.
@@ -29,9 +27,7 @@ def share_out(
             return False
         for number in range(count):
             own = arguments | {"items": list(items[number::count])}
-            enqueue(
-                job.parts.create(kind=kind, title=job.title, pool=job.pool, queue=job.queue, arguments=own)
-            )
+            enqueue(job.parts.create(kind=kind, title=job.title, pool=job.pool, queue=job.queue, arguments=own))
 
     def report(*_: object) -> None:
         progress.report(

@@ -28,7 +28,7 @@ class Classifier:
     def train_only_last(self, count: int) -> None:
         """Freeze the embeddings and the layers below the last `count`."""
         stacks = [module for module in self.model.modules() if isinstance(module, torch.nn.ModuleList)]
-        layers = max(stacks, key=len, default=[])
+        layers: Any = max(stacks, key=len, default=[])
         if count > len(layers):
             raise Refusal(f"The model has {len(layers)} layers, so the last {count} cannot be trained.")
         first_trained = next(layers[-count].parameters())
@@ -42,15 +42,11 @@ class Classifier:
 
     def trained_weights(self) -> dict[str, np.ndarray]:
         return {
-            name: value.detach().cpu().numpy()
-            for name, value in self.model.named_parameters()
-            if value.requires_grad
+            name: value.detach().cpu().numpy() for name, value in self.model.named_parameters() if value.requires_grad
         }
 
     def load_weights(self, weights: dict[str, np.ndarray]) -> None:
-        self.model.load_state_dict(
-            {name: torch.from_numpy(value) for name, value in weights.items()}, strict=False
-        )
+        self.model.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()}, strict=False)
 
     def windows(self, texts: Sequence[str]) -> list[tuple[int, list[int]]]:
         return framed_windows(self.tokenizer, self.model, texts)
@@ -66,9 +62,7 @@ class Classifier:
         done = 0
         for batch in by_length([len(ids) for _, ids in pieces], BATCH_TOKENS):
             tick(done / len(pieces))
-            for number, row in zip(
-                batch, self.forward([pieces[i][1] for i in batch]).cpu().numpy(), strict=True
-            ):
+            for number, row in zip(batch, self.forward([pieces[i][1] for i in batch]).cpu().numpy(), strict=True):
                 index, ids = pieces[number]
                 sums[index] += len(ids) * row
                 lengths[index] += len(ids)

@@ -27,9 +27,7 @@ class Located:
         try:
             return auto_class.from_pretrained(self.where, trust_remote_code=False, **pinned, **more)
         except (OSError, ValueError) as error:
-            raise Refusal(
-                f"The model {self.name} cannot be used here: {str(error).splitlines()[0]}"
-            ) from error
+            raise Refusal(f"The model {self.name} cannot be used here: {str(error).splitlines()[0]}") from error
 
     def tokenizer(self) -> Any:
         tokenizer = self.load(transformers.AutoTokenizer)
@@ -43,9 +41,7 @@ class Located:
     def causal_model(self, *, training: bool = False) -> Any:
         if not self.is_causal():
             raise Refusal(f"{self.name} is not a GPT-type model that predicts the next word.")
-        model = self.load(
-            transformers.AutoModelForCausalLM, dtype=torch.float32 if training else inference_dtype()
-        )
+        model = self.load(transformers.AutoModelForCausalLM, dtype=torch.float32 if training else inference_dtype())
         return model.to(device()).eval()
 
 

@@ -37,16 +37,12 @@ def read(located: Sequence[Located], texts: Sequence[str]) -> Iterator[tuple[int
     """Each text's index and its reading by one model, or by each of a pair. Long texts are read in windows."""
     tokenizer = located[0].tokenizer()
     if any(other.tokenizer().get_vocab() != tokenizer.get_vocab() for other in located[1:]):
-        raise Refusal(
-            f"{located[0].name} and {located[1].name} have different vocabularies, so they cannot be paired."
-        )
+        raise Refusal(f"{located[0].name} and {located[1].name} have different vocabularies, so they cannot be paired.")
     models = [each.causal_model() for each in located]
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
     size = min(WINDOW, *map(context_length, models)) - 1
     encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)["input_ids"]
-    pieces = [
-        (i, place, ids) for i, whole in enumerate(encoded) for place, ids in enumerate(windows(whole, size))
-    ]
+    pieces = [(i, place, ids) for i, whole in enumerate(encoded) for place, ids in enumerate(windows(whole, size))]
     done: dict[int, dict[int, list[Reading]]] = defaultdict(dict)
     for batch in by_length([len(ids) + 1 for _, _, ids in pieces], BATCH_TOKENS):
         rows = [[start, *pieces[i][2]] for i in batch]
@@ -87,11 +83,7 @@ def read_states(located: Located, texts: Sequence[str]) -> Iterator[tuple[int, n
 
 def _mean_states(output: Any, row: int, tokens: slice) -> np.ndarray:
     depths = np.linspace(0, len(output.hidden_states) - 1, DEPTHS + 1)[1:].round().astype(int)
-    return (
-        torch.stack([output.hidden_states[depth][row, tokens].float().mean(0) for depth in depths])
-        .cpu()
-        .numpy()
-    )
+    return torch.stack([output.hidden_states[depth][row, tokens].float().mean(0) for depth in depths]).cpu().numpy()
 
 
 def _token_statistics(logits: list[torch.Tensor], targets: torch.Tensor) -> list[Reading]:

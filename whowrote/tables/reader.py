@@ -83,9 +83,7 @@ def read_table(file: File, aliases: Aliases, also: Iterable[str] = ()) -> Table:
         table = _table(_workbook_grid(file.data, known), known)
     else:
         text = _decode(file.data)
-        table = (
-            _json_table(text) if re.match(r'\s*\[?\s*\{\s*"', text) else _table(_csv_grid(text, known), known)
-        )
+        table = _json_table(text) if re.match(r'\s*\[?\s*\{\s*"', text) else _table(_csv_grid(text, known), known)
     if not table.rows:
         raise Refusal("The file has no rows below its header.")
     return table
@@ -103,9 +101,7 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode(found["encoding"] or "")
     except (LookupError, UnicodeError) as error:
-        raise Refusal(
-            "This is not a table, or it is damaged. Save it as CSV, Excel or JSON Lines."
-        ) from error
+        raise Refusal("This is not a table, or it is damaged. Save it as CSV, Excel or JSON Lines.") from error
 
 
 def _header(grid: Sequence[Sequence[str]], known: set[str]) -> tuple[tuple[int, int], int]:
@@ -121,15 +117,11 @@ def _header(grid: Sequence[Sequence[str]], known: set[str]) -> tuple[tuple[int, 
 
 def _csv_grid(text: str, known: set[str]) -> Iterator[list[str]]:
     def merit(separator: str) -> tuple[int, int]:
-        rows = csv.reader(
-            io.StringIO(text[:1_000_000], newline=None), delimiter=separator, skipinitialspace=True
-        )
+        rows = csv.reader(io.StringIO(text[:1_000_000], newline=None), delimiter=separator, skipinitialspace=True)
         return _header(list(islice(rows, HEADER_SEARCH_ROWS)), known)[0]
 
     separator = max(SEPARATORS, key=merit)
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, row in enumerate(reader, 1):  # noqa: B007
@@ -146,18 +138,14 @@ def _workbook_grid(data: bytes, known: set[str]) -> Iterator[list[str]]:
         if data.startswith(ZIP):
             unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
             if unpacked > MAX_UNPACKED_BYTES:
-                raise Refusal(
-                    f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB. Split it."
-                )
+                raise Refusal(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB. Split it.")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in book.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise Refusal(
-            f"The file is not a readable workbook ({error}). Save it again as Excel or CSV."
-        ) from error
+        raise Refusal(f"The file is not a readable workbook ({error}). Save it again as Excel or CSV.") from error
     merits = {
         name: _header([list(map(_text, row)) for row in grid[:HEADER_SEARCH_ROWS]], known)[0][0]
         for name, grid in sheets.items()
@@ -197,12 +185,8 @@ def _json_table(text: str) -> Table:
     else:
         lines = enumerate(_limited(io.StringIO(text, newline=None)), 1)
         records = [(number, _json(line, f"Line {number}")) for number, line in lines if line.strip()]
-    refuse_problems(
-        [f"Row {number} is not a JSON object." for number, r in records if not isinstance(r, dict)]
-    )
-    rows = [
-        Row(number, {plain(k): _clean(_text(v)) for k, v in record.items()}) for number, record in records
-    ]
+    refuse_problems([f"Row {number} is not a JSON object." for number, r in records if not isinstance(r, dict)])
+    rows = [Row(number, {plain(k): _clean(_text(v)) for k, v in record.items()}) for number, record in records]
     columns = list(dict.fromkeys(name for row in rows for name in row.cells))
     return Table(columns, [Row(row.number, dict.fromkeys(columns, "") | row.cells) for row in rows])
 

@@ -18,10 +18,6 @@ class Command(JobCommand):
         subject.add_argument("--to", metavar="OTHER_POOL")
         subject.add_argument("--text")
 
-    def handle(
-        self, *, pool: str, detector: str, to: str | None, text: str, queue: bool, **options: Any
-    ) -> None:
+    def handle(self, *, pool: str, detector: str, to: str | None, text: str, queue: bool, **options: Any) -> None:
         run = Run.named(Pool.named(pool), detector)
-        self.carry_out(
-            lambda: start_application(run, Pool.named(to)) if to else start_judging(run, text), queue=queue
-        )
+        self.carry_out(lambda: start_application(run, Pool.named(to)) if to else start_judging(run, text), queue=queue)

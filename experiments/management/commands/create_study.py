@@ -31,14 +31,10 @@ class Command(command.Command):
         parser.add_argument("--trials", type=int, help="Per person. Default: 16.")
         parser.add_argument("--judgments", type=int, help="At least, per article. Default: 20.")
         parser.add_argument("--machine-share", type=int, help="In percent. Default: 50.")
-        parser.add_argument(
-            "--articles", type=int, dest="article_count", help="Default: as many as possible."
-        )
+        parser.add_argument("--articles", type=int, dest="article_count", help="Default: as many as possible.")
         parser.add_argument("--generator", action="append", dest="generators", help="Default: all.")
         parser.add_argument("--trial-type", choices=["single", "pair"])
-        parser.add_argument(
-            "--language", choices=dict(settings.LANGUAGES), help="Of the pages. Default: the pool's."
-        )
+        parser.add_argument("--language", choices=dict(settings.LANGUAGES), help="Of the pages. Default: the pool's.")
         parser.add_argument("--seed", type=int)
         parser.add_argument("--open", action="store_true", help="Freeze the design and let people in.")
         parser.add_argument("--overrule", default="", metavar="REASON", help="Open in spite of a giveaway.")
@@ -48,10 +44,11 @@ class Command(command.Command):
         given = {name: options[name] for name in SETTINGS if options[name] is not None}
         created = create_study(study, Pool.named(pool), **given)
         selection = plan(created)
-        arithmetic = (
-            f"It takes {len(selection.texts()):,} articles and needs {selection.quota.people:,} participants."
-        )
+        arithmetic = f"It takes {len(selection.texts()):,} articles and needs {selection.quota.people:,} participants."
         if not options["open"]:
             return f"{created} is a draft. {arithmetic}"
         open_study(created, overrule)
-        return f"{created} is open at {settings.PUBLIC_URL}{entry_path(created)}. {arithmetic} Design hash: {created.design_hash}"
+        return (
+            f"{created} is open at {settings.PUBLIC_URL}{entry_path(created)}. {arithmetic} Design hash: "
+            f"{created.design_hash}"
+        )

@@ -18,7 +18,5 @@ class Command(command.Command):
     def handle(self, *, study: str, **options: Any) -> None:
         found = Study.named(study)
         self.write_csv(
-            full_rows(found, "the command line")
-            if options["full"]
-            else response_rows(found, everybody=options["all"])
+            full_rows(found, "the command line") if options["full"] else response_rows(found, everybody=options["all"])
         )

@@ -27,11 +27,7 @@ class Command(JobCommand):
             if run.base_url:
                 trust_if_local(run.base_url)
                 plan = Plan(found, run)
-                self.stderr.write(
-                    f"All of {run.name} takes about {plan.estimate(plan.orders()):,} tokens.", str
-                )
+                self.stderr.write(f"All of {run.name} takes about {plan.estimate(plan.orders()):,} tokens.", str)
             job = self.carry_out(partial(start_generation, found, run, sample=sample), queue=queue)
             for shown in job.details.get("samples", []):
-                self.stdout.write(
-                    f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {shown['machine']}"
-                )
+                self.stdout.write(f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {shown['machine']}")

@@ -23,9 +23,7 @@ class Command(command.Command):
     def handle(self, *, port: int, **options: Any) -> None:
         with running_site("127.0.0.1", port) as site:
             site.start_workers()
-            self.say(
-                "Preparing the demo. The first time, it downloads a 270 MB model and takes a few minutes."
-            )
+            self.say("Preparing the demo. The first time, it downloads a 270 MB model and takes a few minutes.")
 
             def finish(job: Job) -> None:
                 enqueue(job)

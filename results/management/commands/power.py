@@ -18,9 +18,7 @@ class Command(JobCommand):
         add_options(parser, Assumptions)
 
     def handle(self, *, study: str, queue: bool, **options: Any) -> None:
-        job = self.carry_out(
-            lambda: start_planning(Study.named(study), build(Assumptions, options)), queue=queue
-        )
+        job = self.carry_out(lambda: start_planning(Study.named(study), build(Assumptions, options)), queue=queue)
         for row in job.details.get("sizes", []):
             self.stdout.write(
                 f"{row['articles']:>6,} articles, {row['judgments']:>2} judgments each, {row['participants']:>5,} "

@@ -126,9 +126,7 @@ def test_the_admin_previews_and_asks_before_it_stores(researcher):
     )
     preview = researcher.post(f"/admin/pools/{pool.pk}/upload/", {"file": file}).url
     assert "Say which value means human" in researcher.post(preview, {"import": ""}).text
-    assert (
-        "This will add 1 human articles and 1 machine" in researcher.post(preview, {"label 1": "human"}).text
-    )
+    assert "This will add 1 human articles and 1 machine" in researcher.post(preview, {"label 1": "human"}).text
     assert not Article.objects.exists()
     researcher.post(preview, {"label 1": "human", "import": ""})
     assert Article.objects.get(source="human").body == "By a person."

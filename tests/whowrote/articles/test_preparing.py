@@ -91,9 +91,7 @@ def test_the_originals_are_kept_so_a_recipe_can_be_taken_back():
     command("prepare", "pool")
     assert all(100 <= words <= 150 for words in Article.objects.values_list("words", flat=True))
     command("prepare", "pool", "--max-words", 0)
-    assert list(Article.objects.order_by("id").values_list("body", flat=True)) == [
-        row["body"] for row in rows
-    ]
+    assert list(Article.objects.order_by("id").values_list("body", flat=True)) == [row["body"] for row in rows]
 
 
 @pytest.mark.django_db
@@ -182,9 +180,7 @@ def test_copies_and_stories_across_splits_are_flagged_and_fixed():
 
 @pytest.mark.django_db
 def test_a_visible_giveaway_blocks_opening_until_it_is_overruled_on_the_record():
-    pool = make_pool(
-        [row | {"headline": row["headline"] * (row["source"] == "human")} for row in article_rows()]
-    )
+    pool = make_pool([row | {"headline": row["headline"] * (row["source"] == "human")} for row in article_rows()])
     study = make_study(pool, draft=True)
     with pytest.raises(Refusal, match="headline: human 100%, machine 0%"):
         open_study(study)

@@ -15,9 +15,7 @@ from whowrote.tables.writer import csv_chunks
 
 ALIASES = {"id": [], "body": ["text"], "source": ["label"]}
 DANISH = 'Rødgrød med fløde på Ærø, sagde hun; "så går vi" i år. Søren købte æbler og blåbær til børnene.'
-RUSSIAN = (
-    "Учёные установили, что шмели находят кратчайший путь между цветками; работа опубликована в журнале."
-)
+RUSSIAN = "Учёные установили, что шмели находят кратчайший путь между цветками; работа опубликована в журнале."
 
 
 def rows_of(data):
@@ -43,8 +41,7 @@ def workbook(**sheets):
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [(DANISH, name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman")]
-    + [(RUSSIAN, "cp1251")],
+    [(DANISH, name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman")] + [(RUSSIAN, "cp1251")],
 )
 def test_separators_and_encodings_read_alike(separator, text, encoding):
     data = saved([["id", "body"], ["1", text], ["2", text]], separator, encoding)

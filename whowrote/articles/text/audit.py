@@ -68,9 +68,7 @@ class Finding:
 
     def bars(self) -> list[tuple[str, float, str]]:
         """Each side's name, the length of its bar from 0 to 1, and its figure."""
-        shape, whole = (
-            ("{:.0f} words", max(self.human, self.machine)) if self.cue == "length" else ("{:.0%}", 1)
-        )
+        shape, whole = ("{:.0f} words", max(self.human, self.machine)) if self.cue == "length" else ("{:.0%}", 1)
         sides = (("human", self.human), (self.generator or "machine", self.machine))
         return [(name, value / whole, shape.format(value)) for name, value in sides]
 
@@ -92,9 +90,7 @@ def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
     lengths = np.array([count_words(text.body) for text in texts])
     compared = [_compare_lengths(texts, lengths, human, group, name) for name, group in groups.items()]
     for cue, values, fix, gap in _share_cues(texts, language, [*list(groups.values()), human]):
-        compared += [
-            _compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()
-        ]
+        compared += [_compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()]
     findings: dict[str, Finding] = {}
     for rank, finding in enumerate(sorted(compared, key=lambda finding: finding.p)):
         if finding.p > ALPHA / (len(compared) - rank):
@@ -134,8 +130,7 @@ def describe_style(texts: Sequence[Text], language: str) -> list[dict[str, Any]]
         words = tokens(text.body) or [""]
         triples = list(zip(words, words[1:], words[2:], strict=False))
         return {
-            "words per sentence": len(words)
-            / max(1, sum(bool(s.strip()) for s in sentences(text.body, language))),
+            "words per sentence": len(words) / max(1, sum(bool(s.strip()) for s in sentences(text.body, language))),
             "letters per word": fmean(map(len, words)),
             "different words among the first 100, %": 100 * len(set(words[:100])) / len(words[:100]),
             "repeated three-word runs, %": 100 * (1 - len(set(triples)) / len(triples)) if triples else 0,
@@ -177,9 +172,7 @@ def _compare_shares(
     p = float(stats.fisher_exact(table).pvalue) if shares[0] != shares[1] else 1.0
     gap = max(gap, MIN_GENERATOR_GAP) if generator else gap
     marked = np.flatnonzero(has & (human if shares[0] > shares[1] else group))[:EXAMPLES]
-    return Finding(
-        cue, *shares, p, generator, fix, [texts[i] for i in marked], abs(shares[0] - shares[1]) >= gap
-    )
+    return Finding(cue, *shares, p, generator, fix, [texts[i] for i in marked], abs(shares[0] - shares[1]) >= gap)
 
 
 def _compare_lengths(
@@ -188,12 +181,8 @@ def _compare_lengths(
     test = stats.mannwhitneyu(lengths[human], lengths[group])
     auroc = test.statistic / human.sum() / group.sum()
     means = float(lengths[human].mean()), float(lengths[group].mean())
-    large = max(auroc, 1 - auroc) >= MIN_LENGTH_AUROC and abs(means[0] - means[1]) >= MIN_LENGTH_GAP * max(
-        means
-    )
+    large = max(auroc, 1 - auroc) >= MIN_LENGTH_AUROC and abs(means[0] - means[1]) >= MIN_LENGTH_GAP * max(means)
     among = np.flatnonzero(human | group)
     examples = [texts[among[lengths[among].argmin()]], texts[among[lengths[among].argmax()]]]
     p = float(np.nan_to_num(test.pvalue, nan=1))
-    return Finding(
-        "length", *means, p, generator, {"cut": True, "match_lengths": True}, examples, bool(large)
-    )
+    return Finding("length", *means, p, generator, {"cut": True, "match_lengths": True}, examples, bool(large))

@@ -30,7 +30,8 @@ PREAMBLE = regex.compile(
     regex.I | regex.X,
 )
 SIGN_OFF = regex.compile(
-    r"(?<=[.!?\n])\s*\(?(?:let me know if|i hope this (?:helps|article)|would you like me to|word count:)[^\n]{0,200}\s*\Z",
+    r"(?<=[.!?\n])\s*\(?(?:let me know if|i hope this (?:helps|article)|would you like me to|word count:)"
+    r"[^\n]{0,200}\s*\Z",
     regex.I,
 )
 REFUSAL = regex.compile(
@@ -104,8 +105,4 @@ def stock_phrase(sentence: str) -> str:
 def strip_stock(text: str, language: str, phrases: Sequence[str]) -> str:
     """Without the sentences that start with one of the phrases."""
     unwanted = {stock_phrase(phrase) for phrase in phrases}
-    return (
-        "".join(s for s in sentences(text, language) if stock_phrase(s) not in unwanted).strip()
-        if phrases
-        else text
-    )
+    return "".join(s for s in sentences(text, language) if stock_phrase(s) not in unwanted).strip() if phrases else text

@@ -34,9 +34,7 @@ class Recipe:
     max_words: int = option(
         150, least=0, main=True, label="Most words", help="Longer texts are cut at a sentence end. 0: no cut."
     )
-    tidy: bool = option(
-        True, main=True, help="Even out white space, quotes, dashes, Markdown and broken characters."
-    )
+    tidy: bool = option(True, main=True, help="Even out white space, quotes, dashes, Markdown and broken characters.")
     boilerplate: bool = option(
         True,
         main=True,
@@ -50,12 +48,8 @@ class Recipe:
         help="Near-duplicates too, and machine copies of human text.",
     )
     match_lengths: bool = option(False, help="Cut the longer class to the lengths of the shorter.")
-    hide_headlines: bool = option(
-        False, help="Show participants no headlines, as when only one class has them."
-    )
-    opening_words: int = option(
-        0, least=0, help="Remove the first sentences, up to at least this many words."
-    )
+    hide_headlines: bool = option(False, help="Show participants no headlines, as when only one class has them.")
+    opening_words: int = option(0, least=0, help="Remove the first sentences, up to at least this many words.")
     stock_phrase: tuple[str, ...] = option(
         (), label="Stock phrases", help="Remove sentences that start with the same two words as this."
     )
@@ -146,11 +140,7 @@ def copies(texts: Sequence[Text]) -> Iterator[Text]:
                 tuning |= overlap.runs(text.original)
     for text in _usable(texts):
         own = humans.get(text.story, [])
-        if (
-            text.is_machine
-            and (tuning or own)
-            and overlap.is_copied(text.body, [tuning, *map(overlap.runs, own)])
-        ):
+        if text.is_machine and (tuning or own) and overlap.is_copied(text.body, [tuning, *map(overlap.runs, own)]):
             yield text
 
 

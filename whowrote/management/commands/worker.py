@@ -14,9 +14,7 @@ class Command(command.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--only", choices=Job.Queue.values, help="Take one kind of job. Default: both.")
-        parser.add_argument(
-            "--check", action="store_true", help="Only say whether this machine's worker is alive."
-        )
+        parser.add_argument("--check", action="store_true", help="Only say whether this machine's worker is alive.")
 
     def handle(self, *, only: str | None, check: bool, **options: Any) -> None:
         if not check:
