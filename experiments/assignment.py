@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 # Costs, each far larger than the sum of all those below it.
 WRONG_CLASS, WRONG_GENERATOR, SURPLUS, TIGHT_STORY, LOAD, STORY_NEED = 1e13, 1e11, 1e9, 1e7, 1e3, 2.0
@@ -99,7 +99,7 @@ def assign(
     ]
     chosen = [
         options[slots[row][0]][column][1]
-        for row, column in zip(*linear_sum_assignment(matrix), strict=True)
+        for row, column in zip(*scipy.optimize.linear_sum_assignment(matrix), strict=True)
         if column < len(stories)
     ]
     articles = [candidate for candidate in chosen if candidate]

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from whowrote.articles.text import marks, overlap
 from whowrote.articles.text.recipe import SPLITS, Text, copies
@@ -169,7 +169,7 @@ def _compare_shares(
 ) -> Finding:
     table = [[int((has & side).sum()), int((~has & side).sum())] for side in (human, group)]
     shares = float(has[human].mean()), float(has[group].mean())
-    p = float(stats.fisher_exact(table).pvalue) if shares[0] != shares[1] else 1.0
+    p = float(scipy.stats.fisher_exact(table).pvalue) if shares[0] != shares[1] else 1.0
     gap = max(gap, MIN_GENERATOR_GAP) if generator else gap
     marked = np.flatnonzero(has & (human if shares[0] > shares[1] else group))[:EXAMPLES]
     return Finding(cue, *shares, p, generator, fix, [texts[i] for i in marked], abs(shares[0] - shares[1]) >= gap)
@@ -178,7 +178,7 @@ def _compare_shares(
 def _compare_lengths(
     texts: Sequence[Text], lengths: np.ndarray, human: np.ndarray, group: np.ndarray, generator: str
 ) -> Finding:
-    test = stats.mannwhitneyu(lengths[human], lengths[group])
+    test = scipy.stats.mannwhitneyu(lengths[human], lengths[group])
     auroc = test.statistic / human.sum() / group.sum()
     means = float(lengths[human].mean()), float(lengths[group].mean())
     large = max(auroc, 1 - auroc) >= MIN_LENGTH_AUROC and abs(means[0] - means[1]) >= MIN_LENGTH_GAP * max(means)

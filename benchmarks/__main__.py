@@ -1,0 +1,7 @@
+"""Every benchmark in turn."""
+
+import subprocess
+import sys
+
+for name in ("assignment", "features", "trials", "generation", "detectors"):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
