@@ -16,7 +16,8 @@ PATTERNS = {
 
 
 def mean(at_once, minutes, rotate):
-    return f"{fmean(finishers_until_covered(seed, at_once, refill_minutes=minutes, rotate=rotate) for seed in range(40)):.1f}"
+    counts = (finishers_until_covered(seed, at_once, refill_minutes=minutes, rotate=rotate) for seed in range(40))
+    return f"{fmean(counts):.1f}"
 
 
 if __name__ == "__main__":

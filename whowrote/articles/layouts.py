@@ -1,7 +1,9 @@
 """From the rows of a user's file to articles, whichever way the file is laid out."""
 
+import difflib
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -29,7 +31,7 @@ COLUMNS = {
 TRUTH_COLUMNS: dict[str, list[str]] = {"id": [], "is_human": [], "source": ["label"]}
 HUMAN_NAMES = {HUMAN, "h", "humans", "human_written", "real"}
 MACHINE_NAMES = {"machine", "m"}
-UNCLEAR = re.compile(r"-?\d+|true|false|yes|no|y|n")
+CODE = re.compile(r"-?\d+|true|false|yes|no|y|n")
 SPLIT_NAMES = {name: name for name in SPLITS} | {
     "": "test",
     "fine_tune": "finetune",
@@ -72,16 +74,25 @@ class Layout:
 
 
 def source_name(value: str) -> str:
-    name = plain(value)
+    name = plain(label(value).strip(".!?"))
     return HUMAN if name in HUMAN_NAMES else "machine" if name in MACHINE_NAMES else value.strip()
 
 
 def label(value: str) -> str:
-    """A source value without regard to case, so that 1, 1.0 and 1,0 are one label."""
+    """A source value without regard to how it is typed, so that 1, 1.0 and 1,0 are one label."""
     try:
         return f"{parse_number(value):g}"
     except ValueError:
-        return value.strip().casefold()
+        return unicodedata.normalize("NFKC", value).strip().casefold()
+
+
+def is_unclear(value: str) -> bool:
+    """A code, or a slip of the pen for “human”, which must not pass for a generator's name."""
+    key = label(value)
+    nearly_human = source_name(key) != HUMAN and (
+        key.startswith(HUMAN) or difflib.get_close_matches(key, [HUMAN], cutoff=0.75)
+    )
+    return bool(CODE.fullmatch(key) or nearly_human)
 
 
 class Sheet:
@@ -111,11 +122,12 @@ class Sheet:
         if strangers := told.keys() - set(map(label, values)):
             raise Refusal(f"No row has the source “{min(strangers)}”. The file has: {listed or 'none'}.")
         found = {label(value): told.get(label(value)) or source_name(value) for value in values}
-        unclear = [key for key in found if key not in told and UNCLEAR.fullmatch(key)]
+        unclear = [key for key in found if key not in told and is_unclear(key)]
         if len(unclear) == 1 and len(found) == 2 and told:
             found[unclear.pop()] = "machine" if HUMAN in found.values() else HUMAN
         no_human = len(found) > 1 and HUMAN not in found.values() and not (told or pool_has_humans)
         if unclear or no_human:
+            listed = ", ".join(f"“{value}”" for value in values if label(value) in unclear[:15]) or listed
             raise Refusal(
                 f"The column “{self.columns['source']}” holds {listed}. Say which value means human and "
                 "what the others mean (on the command line: --source VALUE=human, or VALUE=machine)."

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from whowrote.articles.files import count_texts, import_articles, new_texts
-from whowrote.articles.layouts import UNCLEAR, Layout, Sheet, label, source_name
+from whowrote.articles.layouts import Layout, Sheet, is_unclear, source_name
 from whowrote.articles.models import Pool
 from whowrote.articles.text.recipe import SPLITS
 from whowrote.errors import Refusal
@@ -53,9 +53,7 @@ class LayoutForm(PageForm):
     def __init__(self, sheet: Sheet, posted: dict[str, Any]) -> None:
         self.labels = list(sheet.source_values().items())[:MOST_LABELS]
         values = {name: sheet.columns.get(name, "") for name in COLUMN_LABELS}
-        values |= {
-            f"label {value}": "" if UNCLEAR.fullmatch(label(value)) else source_name(value) for value, _ in self.labels
-        }
+        values |= {f"label {value}": "" if is_unclear(value) else source_name(value) for value, _ in self.labels}
         super().__init__(values | posted, use_required_attribute=False)
         columns = [
             ("", "(none)"),
@@ -73,7 +71,7 @@ class LayoutForm(PageForm):
 
     def _add_source_fields(self, sheet: Sheet) -> None:
         for value, count in self.labels:
-            own = [] if UNCLEAR.fullmatch(label(value)) else [source_name(value)]
+            own = [source_name(value)]
             choices = [
                 ("", "(choose)"),
                 *((name, name) for name in dict.fromkeys(["human", "machine", *own])),
@@ -129,7 +127,9 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
     # What the form only repeats from the file is not an answer to which value means human.
     chosen = {value: form.data[f"label {value}"] for value, _ in form.labels}
     layout.sources = {
-        value: source for value, source in chosen.items() if source not in ("", source_name(value)) or source == "human"
+        value: source
+        for value, source in chosen.items()
+        if source and (source != source_name(value) or source == "human" or is_unclear(value))
     }
     context: dict[str, Any] = {}
     try:

@@ -130,3 +130,13 @@ def test_the_admin_previews_and_asks_before_it_stores(researcher):
     assert not Article.objects.exists()
     researcher.post(preview, {"label 1": "human", "import": ""})
     assert Article.objects.get(source="human").body == "By a person."
+
+
+def test_a_human_article_never_becomes_a_generators_by_its_spelling():
+    rows = [
+        {"text": f"Text {n}.", "source": source} for n, source in enumerate(["bot", "Human.", "ｈｕｍａｎ", "humna"])
+    ]
+    with pytest.raises(Refusal, match="holds “humna”"):
+        make_pool(rows)
+    make_pool(rows, sources={"humna": "human"})
+    assert sources() == {"bot": 1, "human": 3}
