@@ -15,27 +15,35 @@ COLUMNS = {"article": ["id", "article_id", "text_id"], "detector": [], "p_machin
 
 @transaction.atomic
 def import_scores(pool: Pool, file: File) -> str:
-    """Each score is tied to its article's body as it stands now."""
+    """Each score is tied to its article's body as it stands now, or to the one that `body_sha256` names."""
     table = read_table(file, COLUMNS)
     columns = table.match(COLUMNS)
     table.require(columns, *COLUMNS)
     pool.lock()
     digests = dict(pool.articles.values_list("key", "digest"))
+    frozen = set(pool.snapshots.filter(binding=True).values_list("key", "digest"))
     detectors: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     problems = []
     for number, cells in table.rows:
         article, detector, value = (cells[columns[name]] for name in COLUMNS)
         chance = _probability(value)
-        if article not in digests:
-            problems.append(f"Row {number}: {pool} has no article “{article[:60]}”.")
+        body = article, cells.get("body_sha256") or digests.get(article, "")
+        if digests.get(article) != body[1] and body not in frozen:
+            problems.append(f"Row {number}: {pool} has no article “{article[:60]}”{' with that text' * bool(body[1])}.")
         elif not 0 < len(detector) <= 150:
             problems.append(f"Row {number}: the detector needs a name of at most 150 characters.")
         elif chance is None:
             problems.append(f"Row {number}: p_machine must be a number from 0 to 1, not “{value[:40]}”.")
-        elif detectors[detector].setdefault((article, digests[article]), chance) != chance:
+        elif detectors[detector].setdefault(body, chance) != chance:
             problems.append(f"Row {number}: {detector} has another score for “{article}” further up.")
     refuse_problems(problems)
-    return " ".join(_add(pool, name, scores) for name, scores in detectors.items())
+    told = [_add(pool, name, scores) for name, scores in detectors.items()]
+    if "body_sha256" not in table.columns and frozen - digests.items():
+        told.append(
+            "Some texts have changed since a study took them, and these scores count for the present ones. For that "
+            "study's texts, add the column body_sha256 from its replication package."
+        )
+    return " ".join(told)
 
 
 def _probability(cell: str) -> float | None:

@@ -101,8 +101,8 @@ def run_application(progress: Progress, run_id: int) -> str:
 def unseen_by(run: Run, texts: Sequence[Text]) -> list[Text]:
     """Ids mean nothing outside the run's pool, so a story that it was fitted on is known by its text."""
     training = _load_training(run)[0]
-    twins = overlap.duplicates(text.body for text in (*training, *texts))
-    seen = {texts[i - len(training)].story for i, twin in twins.items() if twin < len(training) <= i}
+    known = overlap.overlapping((text.body for text in texts), (text.body for text in training))
+    seen = {text.story for text, overlaps in zip(texts, known, strict=True) if overlaps}
     return [text for text in texts if text.story not in seen]
 
 
@@ -161,7 +161,7 @@ def make_method(name: str, options: Mapping[str, Any], language: str, report: Re
 
 def test_texts(pool: Pool) -> list[Text]:
     """The test split, and the bodies that studies took from it before they were edited or removed."""
-    taken = pool.snapshots.filter(split="test").order_by("id").values("key", "source", "story", "body")
+    taken = pool.snapshots.filter(split="test", binding=True).order_by("id").values("key", "source", "story", "body")
     texts = [*(Text(**row) for row in taken), *pool.articles.usable().filter(split="test").texts()]
     return sorted({(text.key, text.body): text for text in texts}.values(), key=lambda text: text.key)
 

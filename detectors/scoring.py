@@ -11,6 +11,7 @@ import numpy as np
 from detectors.alterations import ALTERATIONS
 from detectors.folds import FOLDS, link, stories_per_class, story_folds
 from detectors.methods.interface import Method, Predictor, Training
+from whowrote.articles.text import overlap
 from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.articles.text.sentences import count_words, tokens
 from whowrote.errors import Refusal
@@ -42,7 +43,9 @@ class Scoring:
         others = [text for text in others if can_judge(text.body)]
         if not self.targets:
             raise Refusal("The pool has no articles in its test split. Import some, or split it.")
-        groups = link([(text.story, text.key, text.body) for text in (*self.targets, *others)])
+        texts = [*self.targets, *others]
+        twins = overlap.duplicates(text.body for text in texts)
+        groups = link([(text.story, text.key, twins.get(index, index)) for index, text in enumerate(texts)])
         self.target_groups, other_groups = np.split(groups, [len(self.targets)])
         apart = sorted(set(other_groups.tolist()) - set(self.target_groups.tolist()))
         self.crossing = int(np.isin(other_groups, self.target_groups).sum())

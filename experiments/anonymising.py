@@ -30,9 +30,12 @@ def anonymise(people: Mapping[int, Mapping[str, Any]], questions: Sequence[Spec]
     for answers in safe.values():
         if "age" in answers:
             answers["age"] = age_band(answers["age"])
-    alike = Counter(tuple(answers.get(name) for name in identifying) for answers in safe.values())
-    for answers in safe.values():
-        combination = tuple(answers.get(name) for name in identifying)
-        if alike[combination] < FEWEST_ALIKE and any(value is not None for value in combination):
-            answers.update(dict.fromkeys(identifying, MASKED))
+    # One question after another is masked, last first, for those who are still too few alike.
+    rare = [answers for answers in safe.values() if answers.keys() & set(identifying)]
+    for name in reversed(identifying):
+        combinations = [tuple(map(answers.get, identifying)) for answers in rare]
+        alike = Counter(combinations)
+        rare = [answers for answers, own in zip(rare, combinations, strict=True) if alike[own] < FEWEST_ALIKE]
+        for answers in rare:
+            answers[name] = MASKED
     return safe

@@ -5,8 +5,9 @@ DERIVED = ["story", "source", "generator", "correct"]
 SIGNALS = ["page_ms", "server_ms", "copied", "left_tab", "translated"]
 PERSON = ["device", "flags"]
 FULL_ONLY = ["panel_id", "started_at", "consent_version", "ruling", "ruling_reason"]
+SHARE = "machine_share"
 MARK = "simulated"
 
-COLUMNS = [*IDENTITY, "answer", *DERIVED, *SIGNALS, *PERSON, *FULL_ONLY, MARK]
+COLUMNS = [*IDENTITY, "answer", *DERIVED, *SIGNALS, *PERSON, SHARE, *FULL_ONLY, MARK]
 RESERVED_NAMES = {*COLUMNS, "step", "touch"}
 """A question's name is its column and its form field, so it can be none of these."""

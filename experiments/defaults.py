@@ -6,6 +6,8 @@ from django.utils.translation import gettext as _
 from experiments.questions import Spec, coded
 from whowrote.articles.languages import language_name
 
+DEFAULT_CONDITION = "standard"
+
 TEXT_LABELS = {
     "title": "Title",
     "consent": "Information and consent",
@@ -32,7 +34,8 @@ def default_texts(language: str, articles_language: str, pairs: bool) -> dict[st
                 "artificial intelligence (AI). You will read some short texts and say who you think wrote each.\n\n"
                 "**Some of the articles are made up.** At the end we show you which.\n\n"
                 "We store your answers, how long they take, the kind of device you use, and whether you copy "
-                "text, translate the page or leave it. We do not store your name or IP address. Answers may be "
+                "text, translate the page or leave it. If you come from a panel, we store your id there, so "
+                "that you can be paid. We do not store your name or IP address. Answers may be "
                 "published in anonymised form.\n\n"
                 "Taking part is voluntary. You can stop at any time, and erase your answers with the link at "
                 "the bottom of each page."

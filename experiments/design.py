@@ -108,7 +108,8 @@ def frozen_selection(study: Study) -> Selection:
 def freeze(study: Study, selection: Selection, state: str, overruled: dict[str, Any] | None = None) -> None:
     """Copy the texts and fix the design. Needs a transaction in which the study is locked."""
     units = [*selection.units, *selection.practice]
-    snapshots = Snapshot.take(study.pool, {text.key: text for unit in units for text in unit if text}.values())
+    texts = {text.key: text for unit in units for text in unit if text}
+    snapshots = Snapshot.take(study.pool, texts.values(), binding=study.purpose == Study.Purpose.REAL)
     items = Item.objects.bulk_create(
         (
             Item(

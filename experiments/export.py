@@ -40,20 +40,20 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
     )
     chosen = study.participants.all() if everybody else study.participants.counted()
     told = ["pk", "pseudonym", "condition__name", "state", "excluded", "background", "device", "flags"]
-    # By pseudonym, which is random, so that the order of the rows does not tell the order of arrival.
+    # Conditions keep the design's order. Pseudonyms are random, so the rows do not tell the order of arrival.
     answered = (
         chosen.filter(pk__in=Trial.objects.filter(position=1).exclude(answer="").values("participant"))
         if everybody
         else chosen
     )
-    people = list(answered.order_by("pseudonym").values_list(*told, *columns.FULL_ONLY * full))
+    people = list(answered.order_by("condition", "pseudonym").values_list(*told, *columns.FULL_ONLY * full))
     answers = {person[0]: person[5] for person in people}
     answers = answers if full else anonymise(answers, design.questions_on("background"))
     mark = ["yes"] * (study.purpose != Study.Purpose.REAL)
 
     identity = [name for name in columns.IDENTITY if design.pairs or name != "second_article"]
     yield [
-        *identity, "answer", *on_trial, *background, *columns.DERIVED, *columns.SIGNALS, *columns.PERSON,
+        *identity, "answer", *on_trial, *background, *columns.DERIVED, *columns.SIGNALS, *columns.PERSON, columns.SHARE,
         *columns.FULL_ONLY * full, *[columns.MARK] * len(mark),
     ]  # fmt: skip
     remaining = iter(people)
@@ -67,7 +67,7 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
         for pk, pseudonym, condition, state, excluded, _, device, flags, *private in batch:
             start = (pseudonym, condition, status_of(state, excluded))
             own = [answers[pk].get(name) for name in background]
-            end = (device, " ".join(flags), *private, *mark)
+            end = (device, " ".join(flags), design.settings["machine_share"], *private, *mark)
             for (
                 _,
                 position,

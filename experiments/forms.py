@@ -73,7 +73,7 @@ class ResponsesForm(PageForm):
 
 
 class CopyForm(PageForm):
-    name = forms.SlugField(max_length=100, help_text="It appears in the participants' link.")
+    name = Study._meta.get_field("slug").formfield()
     bar = forms.BooleanField(label="Bar people who took this study", initial=True, required=False)
 
 

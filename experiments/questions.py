@@ -63,7 +63,7 @@ class Spec:
         spelled = {label.casefold(): value for value, label in self.choices} | {
             v.casefold(): v for v, _ in self.choices
         }
-        value = spelled.get(re.sub(r"(?<=\d)[.,]0+$", "", given.casefold())) or spelled.get(given.casefold())
+        value = spelled.get(given.casefold()) or spelled.get(re.sub(r"(?<=\d)[.,]0{1,2}$", "", given))
         if value is None:
             raise ValueError(_("Please choose one of the options."))
         return int(value) if self.kind == "scale" else value

@@ -111,8 +111,9 @@ def payment_rows(study: Study) -> Iterator[Sequence[object]]:
 
 
 def purge_panel_ids(study: Study) -> int:
-    """A one-time link's number stays, or the link would work a second time."""
-    return study.participants.exclude(panel_id="").exclude(panel_id__startswith=INVITED).update(panel_id="")
+    """Those who are answering right now keep theirs for the way back, and a one-time link must not work again."""
+    others = study.participants.exclude(pk__in=study.participants.present())
+    return others.exclude(panel_id="").exclude(panel_id__startswith=INVITED).update(panel_id="")
 
 
 def _invitations(study: Study) -> signing.Signer:

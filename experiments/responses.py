@@ -12,6 +12,7 @@ from django.db.models import F
 from experiments import columns
 from experiments.anonymising import MASKED
 from experiments.assignment import Quota
+from experiments.defaults import DEFAULT_CONDITION
 from experiments.design import design_of, freeze, plan
 from experiments.exclusions import FLAGS
 from experiments.export import shown_items
@@ -62,9 +63,17 @@ def import_responses(study: Study, file: File) -> str:
     design = design_of(study)
     added, repeats = _store(study, _people(study, rows, design.questions))
     unused = set(table.columns) - names.keys() - {question.name for question in design.questions}
+    answers = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
+    share = 100 - 100 * answers.filter(item__text__source="human").count() / answers.count()
+    skewed = not design.pairs and abs(share - study.machine_share) > 5
     return (
         f"Added {sum(len(person.trials) for person in added):,} answers from {len(added):,} participants to {study}."
         + (f" {repeats:,} participants were there already." if repeats else "")
+        + (
+            f" {share:.0f}% of its answers are on machine articles, and results are weighted to the design's "
+            f"{study.machine_share}%."
+        )
+        * skewed
         + (f" The study has no question for these columns: {', '.join(sorted(unused))}." if unused else "")
     )
 
@@ -72,9 +81,11 @@ def import_responses(study: Study, file: File) -> str:
 def _freeze_around(study: Study, table: Table, rows: Sequence[Row], other_columns: Sequence[str]) -> None:
     if any(row.cells["second_article"] for row in rows):
         study.trial_type = "pair"
+    if (share := rows[0].cells[columns.SHARE]).isdecimal() and 0 < int(share) < 100:
+        study.machine_share = int(share)
     named = dict.fromkeys(name for row in rows if (name := row.cells["condition"][:60]))
     if named.keys() - set(study.conditions.values_list("name", flat=True)):
-        study.conditions.filter(name="all").exclude(name__in=named).delete()
+        study.conditions.filter(name=DEFAULT_CONDITION).exclude(name__in=named).delete()
         Condition.objects.bulk_create((Condition(study=study, name=name) for name in named), ignore_conflicts=True)
     known = set(study.questions.values_list("name", flat=True))
     Question.objects.bulk_create(

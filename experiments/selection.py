@@ -60,7 +60,9 @@ def select(texts: Sequence[Text], wish: Wish) -> Selection:
     if absent := set(wish.generators) - {text.source for text in texts if text.is_machine}:
         raise Refusal(f"The pool has no usable articles by “{min(absent)}”.")
     texts = [t for t in texts if not (t.is_machine and wish.generators) or t.source in wish.generators]
-    texts = chance.sample(sorted(texts, key=lambda text: text.key), len(texts))
+    # A body that stands in the pool twice is taken once, so that nobody meets it again.
+    unique = {text.body: text for text in sorted(texts, key=lambda text: text.key)}
+    texts = chance.sample(list(unique.values()), len(unique))
     practice = _practice(texts, wish)
     practised = {unit.text.story for unit in practice}
     test = [text for text in texts if text.split == "test" and text.story not in practised]

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from experiments.defaults import default_questions, default_texts
+from experiments.defaults import DEFAULT_CONDITION, default_questions, default_texts
 from experiments.design import FROZEN_FIELDS, design_of, freeze, frozen_selection, plan, texts_of
 from experiments.models import Condition, Exit, Participant, Question, Study
 from experiments.places import settle_state
@@ -32,7 +32,7 @@ def create_study(slug: str, pool: Pool, **fields: Any) -> Study:
         Question(study=study, order=10 * place, **dataclasses.asdict(spec))
         for place, spec in enumerate(default_questions(study.language), 1)
     )
-    Condition.objects.create(study=study, name="all")
+    Condition.objects.create(study=study, name=DEFAULT_CONDITION)
     _add_exits(study)
     return study
 

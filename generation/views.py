@@ -21,13 +21,13 @@ from whowrote.pages import download, form_page, guarded
 def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
     # The form goes on from the last run, so that what was tried on a few can be run on all.
-    last = pool.jobs.filter(kind="generate").first()
-    initial: dict[str, Any] = last.arguments["options"] | {"name": ""} if last else {"model": SMALL_MODEL}
+    initial: dict[str, Any] = dict(request.session.get(f"generate {pk}", {"model": SMALL_MODEL}))
     initial |= {"model": request.GET["model"], "base_url": ""} if "model" in request.GET else {}
 
     @transaction.atomic
     def start(form: forms.Form) -> HttpResponseBase:
         runs = single_runs(build(GenerationOptions, form.cleaned_data))
+        request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 
     make_form = partial(options_form(GenerationOptions), initial=initial)

@@ -78,7 +78,7 @@ def by_generator(judges: dict[str, Verdicts], subjects: Subjects) -> list[dict[s
                 }
                 | rate("balanced_accuracy", own.balanced_accuracy())
                 | rate("recall", own.recall(True))
-                | rate("auroc", own.auroc())
+                | rate("auroc", own.rated.auroc())
             )
     return rows
 
@@ -108,7 +108,6 @@ class Analysis:
         humans, answers = self.humans, self.answers
         positions = answers.position[self.chosen].astype(float)
         right, votes = self.subjects.votes(humans)
-        once = np.unique(self.subjects.vote, return_index=True)[1]
         machine_votes = np.where(self.subjects.is_machine, right, votes - right)
         return {
             "study": self.study.slug,
@@ -119,14 +118,14 @@ class Analysis:
             "machine_share": self.share,
             "judges": self.rows,
             "agreement": self._agreement(),
-            "fleiss_kappa": agreement.fleiss_kappa(machine_votes[once], votes[once]),
+            "fleiss_kappa": agreement.fleiss_kappa(machine_votes, votes),
             "flow": participant_flow(self.study),
             "exclusions": [
                 {"participants": name, "n": int(chosen.sum())}
                 | rate("balanced_accuracy", answers.verdicts.where(chosen).balanced_accuracy())
                 for name, chosen in (
-                    ("with exclusions", answers.counted),
-                    ("without exclusions", answers.finished),
+                    ("excluded people left out", answers.counted),
+                    ("excluded people included", answers.finished),
                 )
             ],
             **self._conditions(),
@@ -135,7 +134,7 @@ class Analysis:
             "by_participant": self._by_participant(),
             "confidence": curves.accuracy_by(humans, answers.confidence[self.chosen], "confidence"),
             "flags": self._flags(),
-            "roc": {name: curve for name, verdicts in self.judges.items() if (curve := curves.roc(verdicts))},
+            "roc": {name: curve for name, verdicts in self.judges.items() if (curve := curves.roc(verdicts.rated))},
             "calibration": {
                 name: curves.calibration(verdicts) for name, verdicts in self.judges.items() if name != HUMANS
             },
@@ -191,6 +190,8 @@ class Analysis:
         rows = [
             {"name": name, "kind": name, "complete": True} | describe(own, self.share) for name, own in judges.items()
         ]
+        if 0 < len(humans.rated) < len(humans):
+            rows[0]["notes"] = [f"AUROC is on the {len(humans.rated):,} answers that have a confidence."]
         for detector in self.detectors:
             row, verdicts = detector_row(detector, self.subjects, items, self.share)
             row["added_later"] = bool(self.study.opened_at and detector.run.created_at > self.study.opened_at)
@@ -284,10 +285,11 @@ class Analysis:
         majority, rows = self.judges[MAJORITY], []
         right, votes = right[majority.item], votes[majority.item]
         for size in range(1, min(LARGEST_CROWD, int(votes.min())) + 1, 2):
-            rows.append(
-                {"size": size}
-                | rate("balanced_accuracy", majority.class_mean(agreement.crowd_is_right(right, votes, size)))
+            chance = majority.class_mean(agreement.crowd_is_right(right, votes, size))
+            told = (
+                {"balanced_accuracy": chance.value, "balanced_accuracy_interval": chance.interval()} if chance else {}
             )
+            rows.append({"size": size} | told)
         return rows
 
     def _pan(self) -> list[dict[str, Any]]:

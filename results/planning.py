@@ -5,7 +5,7 @@ from typing import Any
 
 from experiments.design import design_of, plan
 from experiments.models import Study
-from results.statistics.power import Assumptions, plan_sizes
+from results.statistics.power import Assumptions, Size, plan_sizes
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -21,16 +21,22 @@ def start_planning(study: Study, assumptions: Assumptions) -> Job:
         "articles": sum(quota.strata.values()) // (2 if study.trial_type == "pair" else 1),
         "people": quota.people,
         "trials": quota.trials,
+        "share": 0.5 if study.trial_type == "pair" else study.machine_share / 100,
         "conditions": study.conditions.count(),
     }
     return create_job(
-        "plan", f"Power of {study}", study.pool, design=design, assumptions=dataclasses.asdict(assumptions)
+        "plan",
+        f"Power of {study}",
+        study.pool,
+        study_id=study.pk,
+        design=design,
+        assumptions=dataclasses.asdict(assumptions),
     )
 
 
-def run_planning(progress: Progress, design: dict[str, int], assumptions: dict[str, Any]) -> str:
+def run_planning(progress: Progress, study_id: int, design: dict[str, Any], assumptions: dict[str, Any]) -> str:
     given = build(Assumptions, assumptions)
-    found = plan_sizes(given=given, tick=lambda share: progress.report(share, "Simulating studies"), **design)
+    found = plan_sizes(Size(**design), given, lambda share: progress.report(share, "Simulating studies"))
     progress.show(**found, wanted=given.power)
     own = found["design"]
     effect = "a difference between two conditions" if design["conditions"] > 1 else "accuracy above chance"

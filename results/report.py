@@ -39,6 +39,7 @@ MEANINGS = {
     "translated": "1 if the browser translated this page.",
     "device": "phone, tablet or desktop.",
     "flags": "What the participant was flagged for.",
+    columns.SHARE: "The design's share of machine articles, in percent.",
     columns.MARK: "These answers are made up, in a rehearsal.",
 }
 

@@ -4,13 +4,13 @@ import tempfile
 from collections.abc import Sequence
 from typing import Any
 
-from django import forms
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from detectors.models import Run
+from experiments.models import Study
 from experiments.views import find_study
 from results.analysis import Analysis, View, current_analysis
 from results.display import prose
@@ -42,7 +42,7 @@ ARTICLE_FILTERS = {
 
 
 class HarderForm(PageForm):
-    name = forms.SlugField(max_length=100, help_text="It appears in the participants' link.")
+    name = Study._meta.get_field("slug").formfield()
 
 
 def _analysis(request: HttpRequest, pk: int) -> Analysis:

@@ -12,6 +12,8 @@ from experiments.questions import Spec
 from whowrote.articles.models import NAME_LENGTH, Pool, Snapshot
 from whowrote.errors import Refusal
 
+SLUG_HELP = "It appears in the participants' link, so use only letters, digits and hyphens, as in first-study."
+
 
 def between(least: int, most: int) -> list:
     return [MinValueValidator(least), MaxValueValidator(most)]
@@ -40,7 +42,13 @@ class Study(models.Model):
         CONNECT = "connect", "CloudResearch Connect"
         OTHER = "other", "Another panel"
 
-    slug = models.SlugField("name", max_length=100, unique=True, help_text="It appears in the participants' link.")
+    slug = models.CharField(
+        "name",
+        max_length=100,
+        unique=True,
+        help_text=SLUG_HELP,
+        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", SLUG_HELP)],
+    )
     pool = models.ForeignKey(Pool, models.PROTECT, related_name="studies")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     closed_itself = models.BooleanField(default=False)

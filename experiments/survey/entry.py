@@ -140,9 +140,10 @@ class Visit:
         known = Q(token=self.link) | Q(pass_token=self.link)
         known |= Q(token=cookie, study=self.study) if cookie.isalnum() else Q()
         known |= Q(study=self.study, panel_id=self.panel_id) & ~Q(panel_id="") if self.panel_id else Q()
-        for token, pass_token, panel_id, state in Participant.objects.filter(known).values_list(
-            "token", "pass_token", "panel_id", "state"
-        ):
+        runs = Participant.objects.filter(known).values_list(
+            "token", "pass_token", "panel_id", "state", "stage", "in_lab"
+        )
+        for token, pass_token, panel_id, state, stage, in_lab in runs:
             if self.link in (token, pass_token):
                 return self._lead_to(self.link, remember=True)
             # Another panel id in the same browser is another person.
@@ -150,7 +151,8 @@ class Visit:
                 continue
             if token == cookie:
                 return self._lead_to(token)
-            if state in (Participant.State.RUNNING, Participant.State.SCREENED_OUT):
+            # A lab run has every right at its second link, so an id, which can be guessed, must not lead there.
+            if not in_lab and (stage != Participant.Stage.END or state == Participant.State.SCREENED_OUT):
                 return self._lead_to(pass_token)
             return self._notice(_("You have already taken part in this study. Thank you."))
         return None

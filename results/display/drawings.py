@@ -51,14 +51,18 @@ def trend(rows: Rows, x: str, key: str, x_label: str) -> Drawing:
     return draw
 
 
-def curves(lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], x_label: str, y_label: str) -> Drawing:
-    """On the unit square, with its diagonal."""
+def curves(
+    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], judges: Sequence[str], x_label: str, y_label: str
+) -> Drawing:
+    """On the unit square, with its diagonal. A judge's place among `judges` gives it the same look in every figure."""
 
     def draw(figure: Any) -> None:
         figure.set_figheight(3.9 + 0.2 * (len(lines) // 3))
         axes = figure.subplots()
         axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1)
-        for (name, (xs, ys)), colour, style in zip(lines.items(), cycle(COLOURS), cycle(["-", "--", "-."])):
+        looks = dict(zip(judges, zip(cycle(COLOURS), cycle(["-", "--", "-."])), strict=False))
+        for name, (xs, ys) in lines.items():
+            colour, style = looks[name]
             axes.plot(
                 xs,
                 ys,

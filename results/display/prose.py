@@ -7,11 +7,14 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
+from detectors.models import IMPORTED
 from experiments.exclusions import FLAGS
 from results.analysis import Analysis
 from results.display.tables import percent
 from whowrote.articles.languages import language_name
+from whowrote.articles.models import Pool
 
+SAMPLING = ("temperature", "top_p", "frequency_penalty", "presence_penalty", "max_tokens")
 INCLUDED = {
     "counted": "finishers who were not excluded",
     "finished": "all finishers",
@@ -54,16 +57,19 @@ def headline(results: Mapping[str, Any]) -> str:
 def methods(analysis: Analysis) -> list[str]:
     study, design = analysis.study, analysis.design
     given = design.settings
-    keys = {row.key: row.source for row in analysis.subjects.rows}
-    keys |= {row.second_key: row.second_source or "" for row in analysis.subjects.rows if row.second_key}
+    imported, everybody = study.participants.exclude(imported_as="").count(), study.participants.count()
+    judged = set(analysis.humans.item.tolist())
+    rows = [row for index, row in enumerate(analysis.subjects.rows) if index in judged or not judged]
+    keys = {row.key: row.source for row in rows} | {
+        row.second_key: row.second_source or "" for row in rows if row.second_key
+    }
     sources = Counter(keys.values())
     humans = sources.pop("human", 0)
     text = [
-        f"The study used {humans:,} human and {sources.total():,} machine articles in "
-        f"{language_name(design.articles_language)}, "
-        f"the latter by {_listed([f'{name} ({number:,})' for name, number in sources.most_common()])}."
+        f"The results are on {humans:,} human and {sources.total():,} machine articles in "
+        f"{language_name(design.articles_language)}.",
+        *(_generator(study.pool, name, number) for name, number in sources.most_common() if name != "machine"),
     ]
-    imported, everybody = study.participants.exclude(imported_as="").count(), study.participants.count()
     if imported:
         text.append(
             f"The answers of {imported:,} participants were collected elsewhere and imported, so whowrote "
@@ -81,11 +87,12 @@ def methods(analysis: Analysis) -> list[str]:
             f"The machine articles were selected from those that fooled the detector {given['selected_against']}."
         )
     rulings = Counter(study.participants.exclude(ruling="").values_list("ruling", flat=True))
-    if rulings:
-        text.append(
-            f"By the researcher's own ruling, {rulings['exclude']:,} participants were excluded and "
-            f"{rulings['include']:,} included."
-        )
+    for ruling, number in sorted(rulings.items()):
+        text.append(f"The researcher {ruling}d {number:,} participant{pluralize(number)} by an individual ruling.")
+    for run in (detector.run for detector in analysis.detectors):
+        models = f", with {_listed(list(run.revisions))}" if run.revisions else ""
+        origin = "was scored elsewhere" if run.method == IMPORTED else f"is whowrote's method {run.method}{models}"
+        text.append(f"The detector {run.name} {origin}.")
     statistics = (
         f"Results are on {INCLUDED[analysis.view.include]}. Detectors were scored on exactly the texts that "
         "participants judged. "
@@ -94,6 +101,22 @@ def methods(analysis: Analysis) -> list[str]:
         f"story. The design was frozen on {study.opened_at:%Y-%m-%d}, with the SHA-256 hash {study.design_hash}."
     )
     return [" ".join(text), statistics]
+
+
+def _generator(pool: Pool, source: str, number: int) -> str:
+    used = next(
+        (job.arguments["settings"] for job in pool.jobs.filter(kind="generate", arguments__source=source)), None
+    )
+    if not used:
+        return f"{source} wrote {number:,} of them."
+    sampling = [f"{name.replace('_', ' ')} {used[name]:g}" for name in SAMPLING if used[name] is not None]
+    prompt = {"headline": "their headlines", "opening": "their human openings", "rewrite": "the human texts"}[
+        used["prompt"]
+    ]
+    return (
+        f"{used['model']} wrote {number:,} of them ({source}) from {prompt}, with "
+        f"{_listed(sampling) or 'default sampling'}."
+    )
 
 
 def _procedure(analysis: Analysis) -> list[str]:
@@ -115,13 +138,15 @@ def _procedure(analysis: Analysis) -> list[str]:
         "and never twice from one "
         f"story, with a target of {given['judgments']} judgments each{' in every condition' * (len(conditions) > 1)}.",
     ]
+    if analysis.study.panel in ("prolific", "sona", "connect"):
+        text.insert(0, f"Participants were recruited through {analysis.study.get_panel_display()}.")
     if not design.pairs:
         text.append(f"Participants were {'' if given['tell_share'] else 'not '}told the share of machine articles.")
     for page, words in (
-        ("trial", "Each trial also asked for"),
-        ("background", "Background questions covered"),
+        ("trial", "Each trial also asked"),
+        ("background", "The background questions were"),
     ):
-        if names := [question.name.replace("_", " ") for question in design.questions_on(page)]:
+        if names := [f"“{question.label}”" for question in design.questions_on(page)]:
             text.append(f"{words} {_listed(names)}.")
     described = [
         f"headlines {'shown where there were any' if own['show_headline'] else 'hidden'}, "

@@ -60,6 +60,11 @@ def pool_sections(results: Results) -> list[Section]:
         text = (
             f"It names the right one of {len(row['sources'])} authors for {percent(row['accuracy'])} of the articles."
         )
+        commonest = max(map(sum, row["confusion"])) / sum(map(sum, row["confusion"]))
+        text += (
+            f" Always naming the commonest would give {percent(commonest)}. Unlike the verdict, this guess "
+            "favours common authors."
+        )
         drawing = drawings.confusion(row["sources"], row["confusion"])
         sections.append(Section(f"attribution-{number}", f"Who wrote it, by {row['name']}", text, drawing=drawing))
     if results["robustness"]:
@@ -106,7 +111,8 @@ def side_by_side(results: Results) -> Section:
     drawn = [row for row in rows if row["balanced_accuracy"] is not None]
     text = (
         f"Every row is on the same texts, weighted to {results['machine_share']:.0%} machine articles. "
-        "Small figures are 95% intervals that allow for differences between stories and between participants."
+        "Small figures are 95% intervals that allow for differences between "
+        f"stories{' and between participants' * ('answers' in results)}."
     )
     if results.get("pan"):
         text += " In a pair, the class is that of the text shown first."
@@ -225,7 +231,14 @@ def _people(results: Results) -> Iterator[Section]:
     if len(rows := results["crowd"]) > 1:
         table = Table("crowd", [Column("People", "size", count), BALANCED], rows)
         drawing = drawings.trend(rows, "size", "balanced_accuracy", "people who vote")
-        yield Section("crowd", "Crowds", "The majority of a random few of each article's judges.", [table], drawing)
+        yield Section(
+            "crowd",
+            "Crowds",
+            "The majority of a random few of each article's judges. Odd numbers have no ties, which the "
+            "majority above counts as human. Intervals are over stories alone.",
+            [table],
+            drawing,
+        )
     if (slope := results["learning"]["slope"]) and slope["interval"]:
         low, high = (f"{100 * end:+.2f}" for end in slope["interval"])
         text = f"Accuracy changes by {100 * slope['difference']:+.2f} points per trial (95% interval {low} to {high})."
@@ -248,7 +261,9 @@ def _model(model: Results) -> Section:
 
 def _curves(results: Results) -> Iterator[Section]:
     if lines := {name: (own["false_positive_rate"], own["true_positive_rate"]) for name, own in results["roc"].items()}:
-        drawing = drawings.curves(lines, "human texts called machine", "machine texts caught")
+        drawing = drawings.curves(
+            lines, [row["name"] for row in results["judges"]], "human texts called machine", "machine texts caught"
+        )
         yield Section(
             "roc",
             "ROC curves",
@@ -259,7 +274,9 @@ def _curves(results: Results) -> Iterator[Section]:
     if lines := {
         name: ([row["p_machine"] for row in own], [row["machine"] for row in own]) for name, own in bins.items()
     }:
-        drawing = drawings.curves(lines, "p_machine", "share that is machine, at equal odds")
+        drawing = drawings.curves(
+            lines, [row["name"] for row in results["judges"]], "p_machine", "share that is machine, at equal odds"
+        )
         yield Section("calibration", "Calibration", "On the diagonal, a score means what it says.", drawing=drawing)
 
 

@@ -73,10 +73,10 @@ def crossed_size(groups: Mapping[str, np.ndarray]) -> int:
 
 def _fit(correct: np.ndarray, columns: dict[str, np.ndarray], groups: dict[str, np.ndarray]) -> dict[str, Any]:
     for name, own in groups.items():
-        if not FEWEST_GROUPS <= len(set(own)) < len(own):
-            return no_model(
-                f"It needs at least {FEWEST_GROUPS} {name}s, some with several answers. There are {len(set(own))}."
-            )
+        if len(set(own)) < FEWEST_GROUPS:
+            return no_model(f"It needs at least {FEWEST_GROUPS} {name}s, and has {len(set(own))}.")
+        if len(set(own)) == len(own):
+            return no_model(f"It needs {name}s with more than one answer.")
     if crossed_size(groups) > MOST_CROSSED:
         return no_model(
             f"With over {MOST_CROSSED:,} articles and as many participants it would take hours. Use "

@@ -1,8 +1,11 @@
 """The power of a design, from simulated studies that are analysed as real ones are."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,8 +17,7 @@ from whowrote.errors import Refusal
 from whowrote.options import option
 
 ALPHA = 0.05
-JUDGMENTS = (2, 3, 5, 7, 10, 15, 20, 30, 50)
-MOST_ANSWERS = 20_000
+MOST_ANSWERS = 12_000
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
 
 
@@ -55,86 +57,71 @@ def intercept_for(accuracy: float, deviation: float) -> float:
     return float(brentq(lambda level: expit(level + deviation * NODES) @ WEIGHTS / WEIGHTS.sum() - accuracy, -50, 50))
 
 
+@dataclass(frozen=True)
+class Size:
+    articles: int
+    people: int
+    """Per condition."""
+    trials: int
+    conditions: int = 1
+    share: float = 0.5
+
+
 def simulate(
-    accuracies: list[float],
-    articles: int,
-    people: int,
-    trials: int,
-    given: Assumptions,
-    chance: np.random.Generator,
+    accuracies: list[float], size: Size, given: Assumptions, chance: np.random.Generator
 ) -> Iterator[list[Verdicts]]:
-    """Study after study: the verdicts of each condition's `people` on the same articles, half of each class."""
+    """Study after study: each condition's verdicts on the same articles, which are dealt out in rounds."""
     varying = given.effect_sd / math.sqrt(2) if len(accuracies) > 1 else 0
-    levels = [
-        intercept_for(accuracy, math.hypot(given.article_sd, given.participant_sd, varying)) for accuracy in accuracies
-    ]
-    person = np.repeat(np.arange(people), trials)
-    half = articles // 2
+    levels = [intercept_for(each, math.hypot(given.article_sd, given.participant_sd, varying)) for each in accuracies]
+    person = np.repeat(np.arange(size.people), size.trials)
+    machine = np.diff(np.floor(np.arange(len(person) + 1) * size.share)) > 0
+    by_machines = min(size.articles - 1, max(1, round(size.articles * size.share)))
+    sides = [(machine, np.arange(by_machines)), (~machine, np.arange(by_machines, size.articles))]
     while True:
-        ease = chance.normal(0, given.article_sd, 2 * half)
+        ease = chance.normal(0, given.article_sd, size.articles)
         arms = []
         for arm, level in enumerate(levels):
-            rounds = np.tile(np.arange(half), (2, len(person) // half + 1, 1))
-            dealt = chance.permuted(rounds, axis=2).reshape(2, -1)
-            turn = np.arange(len(person))
-            item = dealt[turn % 2, turn // 2] + half * (turn % 2)
-            odds = (
-                level
-                + (ease + chance.normal(0, varying, 2 * half))[item]
-                + chance.normal(0, given.participant_sd, people)[person]
-            )
-            right, machine = chance.random(len(item)) < expit(odds), item >= half
-            arms.append(
-                Verdicts(item, item, person + arm * people, machine, right == machine, np.full(len(item), np.nan))
-            )
+            item = np.empty(len(person), int)
+            for side, own in sides:
+                item[side] = chance.permuted(np.tile(own, (side.sum() // len(own) + 1, 1)), axis=1).ravel()[
+                    : side.sum()
+                ]
+            skill = chance.normal(0, given.participant_sd, size.people)
+            odds = level + (ease + chance.normal(0, varying, size.articles))[item] + skill[person]
+            said = (chance.random(len(item)) < expit(odds)) == machine
+            arms.append(Verdicts(item, item, person + arm * size.people, machine, said, np.full(len(item), np.nan)))
         yield arms
 
 
-def power_of(articles: int, people: int, trials: int, conditions: int, given: Assumptions) -> float:
-    """`people` per condition. With more than two conditions, the test is corrected for every pair of them."""
-    accuracies = [50 + given.effect] if conditions == 1 else [given.accuracy, given.accuracy + given.effect]
+def power_of(size: Size, given: Assumptions) -> float:
+    """With more than two conditions, the test is corrected for every pair of them."""
+    accuracies = [50 + given.effect] if size.conditions == 1 else [given.accuracy, given.accuracy + given.effect]
     if accuracies[-1] >= 100:
         raise Refusal("The accuracy and the effect add up to 100% or more.")
-    studies = simulate(
-        [a / 100 for a in accuracies], articles, people, trials, given, np.random.default_rng(given.seed)
-    )
+    studies = simulate([each / 100 for each in accuracies], size, given, np.random.default_rng(given.seed))
     found = 0
-    for _ in range(given.simulations):
-        first, *second = filter(None, (arm.balanced_accuracy() for arm in next(studies)))
-        p = (second[0] - first).p_against_zero() if second else first.p_against_chance()
-        found += p is not None and p < ALPHA / max(1, math.comb(conditions, 2))
+    for arms in islice(studies, given.simulations):
+        if estimates := [estimate for arm in arms if (estimate := arm.balanced_accuracy())]:
+            p = (estimates[1] - estimates[0]).p_against_zero() if estimates[1:] else estimates[0].p_against_chance()
+            found += p is not None and p < ALPHA / max(1, math.comb(size.conditions, 2))
     return found / given.simulations
 
 
-def plan_sizes(
-    articles: int,
-    people: int,
-    trials: int,
-    conditions: int,
-    given: Assumptions,
-    tick: Callable[[float], None],
-) -> dict[str, Any]:
+def plan_sizes(size: Size, given: Assumptions, tick: Callable[[float], None]) -> dict[str, Any]:
     """This design's power, and for several numbers of articles the fewest participants that reach the wanted power."""
-    counts = sorted({articles, *(count for count in (48, 96, 192, 384, 768) if count >= trials)})
-    sizes = []
-    for done, count in enumerate(counts):
-        row: dict[str, Any] = {}
-        for judgments in (j for j in JUDGMENTS if j == JUDGMENTS[0] or j * count <= MOST_ANSWERS):
-            tick(done / len(counts))
-            each = max(2, math.ceil(count * judgments / trials))
-            power = power_of(count, each, trials, conditions, given)
-            row = {
-                "articles": count,
-                "judgments": judgments,
-                "participants": each * conditions,
-                "power": power,
-            }
-            if power >= given.power / 100:
-                break
-        sizes.append(row | {"enough": row["power"] >= given.power / 100})
-    own = {
-        "articles": articles,
-        "participants": people * conditions,
-        "power": power_of(articles, people, trials, conditions, given),
-    }
-    return {"design": own, "sizes": sizes}
+    counts = sorted({size.articles, *(count for count in (48, 96, 192, 384) if count >= size.trials)})
+
+    @cache
+    def row(articles: int, judgments: int) -> dict[str, Any]:
+        tick(counts.index(articles) / len(counts))
+        people = max(2, math.ceil(articles * judgments / size.trials))
+        power = power_of(replace(size, articles=articles, people=people), given)
+        told = {"articles": articles, "judgments": judgments, "participants": people * size.conditions}
+        return told | {"power": power, "enough": power >= given.power / 100}
+
+    def smallest(articles: int) -> dict[str, Any]:
+        judgments = range(1, max(2, MOST_ANSWERS // articles))
+        return row(articles, 1 + bisect_left(judgments, True, key=lambda each: row(articles, each)["enough"]))
+
+    own = {"articles": size.articles, "participants": size.people * size.conditions, "power": power_of(size, given)}
+    return {"design": own, "sizes": list(map(smallest, counts))}

@@ -44,6 +44,10 @@ class Verdicts:
     def has_scores(self) -> bool:
         return self.has_both_classes and not np.isnan(self.score).any()
 
+    @property
+    def rated(self) -> "Verdicts":
+        return self.where(~np.isnan(self.score))
+
     def mean(self, values: np.ndarray) -> Estimate:
         return Estimate(float(values.mean()), (values - values.mean()) / len(values), self.story, self.person)
 
@@ -114,7 +118,7 @@ def describe(verdicts: Verdicts, share: float) -> dict[str, Any]:
         "n": len(verdicts),
         **rate("balanced_accuracy", balanced),
         **rate("accuracy", verdicts.of_recalls(lambda human, machine: (1 - share) * human + share * machine)),
-        **rate("auroc", verdicts.auroc()),
+        **rate("auroc", verdicts.rated.auroc()),
         "human": _one_class(verdicts, False, 1 - share),
         "machine": _one_class(verdicts, True, share),
         "p_against_chance": balanced and balanced.p_against_chance(),

@@ -4,8 +4,9 @@
   if (!form) return;
   const BEAT = 45000, IDLE = 120000;
   const signals = { touch: navigator.maxTouchPoints > 1 };
-  const step = form.elements.step?.value;
-  const answers = () => [...form.elements].filter((field) => field.name && field.type !== "hidden");
+  // A question's name can hide the form's own property of that name, so none is used.
+  const action = form.getAttribute("action"), step = form.querySelector("[name=step]")?.value;
+  const answers = () => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
   let lastUse = performance.now(), earlierMs = 0, leaving = false;
 
   // Translators rewrite the page's own words, whichever browser they belong to.
@@ -25,7 +26,7 @@
   }
 
   // Storage may be forbidden along with cookies. Then a reload starts the page afresh.
-  const key = form.action + step;
+  const key = action + step;
   const remember = () => {
     const values = answers().map((field) => (field.type === "radio" ? field.checked : field.value));
     try { leaving ? sessionStorage.removeItem("draft") : (sessionStorage.draft = JSON.stringify({ key, values, signals: currentSignals() })); } catch {}
@@ -53,7 +54,7 @@
     addEventListener(name, () => { lastUse = performance.now(); }, { passive: true });
   }
   setInterval(() => {
-    if (!document.hidden && performance.now() - lastUse < IDLE) fetch(form.dataset.alive, { method: "POST" }).catch(() => {});
+    if (!document.hidden && performance.now() - lastUse < IDLE) fetch(action + "alive", { method: "POST" }).catch(() => {});
   }, BEAT);
 
   form.addEventListener("submit", async (event) => {
@@ -64,13 +65,13 @@
     offline.hidden = true;
     try {
       const body = new URLSearchParams([...new FormData(form), ...sent()]);
-      const response = await fetch(form.action, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout?.(20000) });
+      const response = await fetch(action, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout?.(20000) });
       if (response.type === "opaqueredirect") {
         leaving = true;
-        return location.replace(form.action);
+        return location.replace(action);
       }
       // The server wants an answer changed, and its own page says which.
-      if (response.ok) return form.submit();
+      if (response.ok) return HTMLFormElement.prototype.submit.call(form);
     } catch {}
     offline.hidden = false;
     form.setAttribute("aria-busy", "false");

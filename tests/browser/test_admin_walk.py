@@ -33,7 +33,7 @@ def see(page, name):
 
 
 def job_ends(page, text, seconds=240):
-    expect(page.get_by_role("status")).to_contain_text(text, timeout=1000 * seconds)
+    expect(page.locator("#job")).to_contain_text(text, timeout=1000 * seconds)
     expect(page.locator("[data-live]")).to_have_count(0, timeout=1000 * seconds)
 
 

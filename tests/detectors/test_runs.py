@@ -5,7 +5,8 @@ from django.core.management import CommandError
 
 from detectors.colouring import start_colouring
 from detectors.models import Run
-from tests.making import article_rows, command, finish, make_pool
+from experiments.studies import make_preview
+from tests.making import article_rows, command, finish, make_pool, make_study
 from whowrote.articles.models import Article
 from whowrote.jobs.models import Job
 
@@ -118,3 +119,17 @@ def test_what_cannot_run_says_why(arguments, cause):
     make_pool(article_rows(3))
     with pytest.raises(CommandError, match=cause):
         command("detect", "pool", *arguments)
+
+
+def test_a_cut_copy_of_a_training_text_is_not_scored():
+    rows = article_rows(6, split="train", words=300, seed=1) + article_rows(2)
+    make_pool(rows)
+    command("detect", "pool", "bow")
+    make_pool([row | {"split": "test", "body": row["body"][:500]} for row in rows], "other")
+    assert "scored 4 articles" in command("apply_detector", "pool", "bow", "--to", "other")
+
+
+def test_a_preview_does_not_hold_articles_in_the_test_split():
+    make_preview(make_study(make_pool(article_rows(20)), draft=True))
+    command("split", "pool", "--train", 60)
+    assert "scored 16 articles. Fitted on 24" in command("detect", "pool", "bow")

@@ -29,7 +29,7 @@ def texts(stories, generators=("bot",), paired=True):
             key=f"{story}-{source}",
             source=source,
             story=f"{story}" if paired else f"{story}-{source}",
-            body="x",
+            body=f"{story} {source}",
         )
         for story in range(stories)
         for source in ("human", *generators)

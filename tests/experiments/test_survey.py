@@ -380,7 +380,9 @@ def test_who_to_pay_has_ids_and_no_answers_and_can_be_purged():
         ("a", "unfinished"),
         ("b", "finished"),
     ]
-    assert recruiting.purge_panel_ids(study) == 2
+    assert recruiting.purge_panel_ids(study) == 1
+    go_quiet()
+    assert recruiting.purge_panel_ids(study) == 1
     assert len(list(recruiting.payment_rows(study))) == 1
     assert Trial.objects.exclude(answer="").count() == 4
 
@@ -455,3 +457,20 @@ def test_later_edits_to_the_pool_change_nothing_that_is_shown():
 )
 def test_the_device_is_told_from_the_browser(agent, touch, device):
     assert device_of(agent, touch) == device
+
+
+def test_a_panel_id_leads_to_the_last_feedback_and_the_code_but_never_into_a_lab_run():
+    study = make_study(conditions=[{"name": "taught", "feedback": True}])
+    visitor = Visitor(ENTRY + "?PROLIFIC_PID=a").start()
+    while visitor.step != "feedback-4":
+        visitor.send()
+    assert study.exits.get(kind="completed").code in Visitor(ENTRY + "?PROLIFIC_PID=a").finish().text
+    Visitor(ENTRY + "lab/?PROLIFIC_PID=b").start()
+    assert Visitor(ENTRY + "?PROLIFIC_PID=b").step is None
+
+
+def test_an_option_is_stored_as_it_was_chosen():
+    make_study(questions=[{"name": "income", "label": "Income?", "options": "10\n10,000\n10.0"}])
+    for option in ("10,000", "10.0"):
+        Visitor(ENTRY).start(income=option)
+        assert Participant.objects.last().background["income"] == option

@@ -30,7 +30,7 @@ def test_every_command_is_documented_and_every_documented_one_exists():
     named = {
         name
         for page in PAGES
-        for name in re.findall(r"(?:`|^ *|/)whowrote ([a-z_]+)(?=`| [-A-Z]|$)", page.read_text(), re.M)
+        for name in re.findall(r"(?:`|^    |/)whowrote ([a-z_]+)", page.read_text(), re.M)
     }
     assert named <= get_commands().keys()
 

@@ -12,7 +12,7 @@ from results.statistics.curves import roc, slope
 from results.statistics.estimates import NOBODY, holm
 from results.statistics.mixed import fit_mixed_model
 from results.statistics.pan import first_is_machine, pan_metrics
-from results.statistics.power import Assumptions, power_of, simulate
+from results.statistics.power import Assumptions, Size, power_of, simulate
 from results.statistics.verdicts import Verdicts, describe
 
 
@@ -22,7 +22,7 @@ def detector(truth, scores):
 
 
 def studies(accuracies, count=1000, **assumptions):
-    return islice(simulate(accuracies, 96, 120, 16, Assumptions(**assumptions), np.random.default_rng(0)), count)
+    return islice(simulate(accuracies, Size(96, 120, 16), Assumptions(**assumptions), np.random.default_rng(0)), count)
 
 
 @given(
@@ -77,8 +77,9 @@ def test_a_detector_as_good_as_the_humans_is_seldom_called_different():
 
 
 def test_power_grows_with_the_effect_and_is_the_error_rate_without_one():
-    none, small, large = (power_of(96, 120, 16, 1, Assumptions(effect=effect)) for effect in (0, 4, 10))
+    none, small, large = (power_of(Size(96, 120, 16), Assumptions(effect=effect)) for effect in (0, 4, 10))
     assert none < 0.08 < small < 0.95 < large
+    assert power_of(Size(96, 120, 16, share=0.1), Assumptions(effect=4)) < small - 0.1
 
 
 def test_the_pan_example_matches():

@@ -4,17 +4,22 @@ import io
 import json
 import re
 import zipfile
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
 from django.core.management import CommandError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from hypothesis import given
+from hypothesis import strategies as st
 
 from detectors.files import import_scores
 from detectors.models import Run
+from experiments.anonymising import anonymise
 from experiments.exclusions import overrule
 from experiments.models import Participant, Study
+from experiments.questions import Spec
 from experiments.responses import import_responses
 from experiments.studies import open_study
 from results import stored_model
@@ -88,7 +93,11 @@ def test_later_edits_change_no_result_and_a_later_detector_scores_the_frozen_tex
         article.original = "Edited. " + article.original
         save_article(article, leave_out=False)
     assert results() == before
-    score(pool, "edited")
+    assert "add the column body_sha256" in score(pool, "edited")
+    frozen = [
+        {"article": s.key, "detector": "frozen", "p_machine": 1, "body_sha256": s.digest} for s in pool.snapshots.all()
+    ]
+    import_scores(pool, as_file(frozen))
     command("detect", "pool", "tfidf")
     marks = {name: (row["complete"], row.get("added_later")) for name, row in judges().items()}
     assert marks == {
@@ -96,6 +105,7 @@ def test_later_edits_change_no_result_and_a_later_detector_scores_the_frozen_tex
         "majority": (True, None),
         "early": (True, False),
         "edited": (False, True),
+        "frozen": (True, True),
         "tfidf": (True, True),
     }
 
@@ -125,7 +135,7 @@ def test_exclusions_are_left_out_unless_asked_for_and_reported_both_ways():
         Visitor("/s/study/").finish()
     overrule(Participant.objects.first(), "exclude", "Asked to")
     assert [row["n"] for row in results()["exclusions"]] == [8, 12]
-    assert results()["flow"]["all"]["excluded"] == 1
+    assert results()["flow"]["standard"]["excluded"] == 1
     assert (len(exported()), len(exported("--all")), judges("--include", "finished")["humans"]["n"]) == (
         8,
         12,
@@ -134,7 +144,11 @@ def test_exclusions_are_left_out_unless_asked_for_and_reported_both_ways():
 
 
 @pytest.mark.parametrize(
-    "design", [{"trial_type": "pair"}, {"conditions": [{"name": "b"}, {"name": "a", "show_headline": False}]}]
+    "design",
+    [
+        {"trial_type": "pair"},
+        {"machine_share": 25, "conditions": [{"name": "b"}, {"name": "a", "show_headline": False}]},
+    ],
 )
 def test_any_design_survives_export_and_import(design, tmp_path):
     extra = {"name": "native", "label": "Native?", "options": "yes\nno", "identifying": False}
@@ -144,7 +158,7 @@ def test_any_design_survives_export_and_import(design, tmp_path):
         Visitor("/s/study/", seed=seed).finish()
     overrule(Participant.objects.first(), "exclude", "Asked to")
     (tmp_path / "answers.csv").write_text(command("export", "study", "--all"), newline="")
-    make_study(study.pool, "again", draft=True, seed=99, conditions=design.get("conditions", ()))
+    make_study(study.pool, "again", draft=True, seed=99)
     command("import_responses", "again", tmp_path / "answers.csv")
     for part in (
         "judges",
@@ -339,3 +353,38 @@ def test_lists_take_a_fixed_number_of_queries(researcher):
         return counts
 
     assert grow("one") == grow("two") == grow("three")
+
+
+def test_agreement_on_pairs_does_not_depend_on_how_the_ids_sort():
+    pool = make_pool([row | {"id": row["id"][::-1] if n % 4 else row["id"]} for n, row in enumerate(article_rows(4))])
+    study = make_study(pool, trial_type="pair")
+    shown = study.items.filter(text__source="human")
+    rows = [
+        {"participant": n, "article": i.text.key, "second_article": i.second.key, "answer": ("machine", "human")[n > 0]}
+        for n in range(4)
+        for i in shown
+    ]
+    import_responses(study, as_file(rows))
+    assert results()["fleiss_kappa"] == 0
+
+
+def test_a_missing_confidence_costs_only_its_own_answer():
+    study = make_study()
+    rows = [
+        {"participant": 1, "article": i.text.key, "answer": "human", "confidence": 5 if i.text.source == "human" else 1}
+        for i in study.items.all()
+    ]
+    import_responses(study, as_file([rows[0] | {"confidence": ""}, *rows[1:]]))
+    assert (judges()["humans"]["auroc"], judges()["humans"]["notes"]) == (
+        1,
+        ["AUROC is on the 31 answers that have a confidence."],
+    )
+
+
+@given(st.lists(st.tuples(st.integers(18, 70), st.sampled_from("ab"), st.sampled_from("xyz")), max_size=80))
+def test_whatever_identifying_answers_remain_are_shared_by_five(people):
+    names = ["age", "gender", "school"]
+    questions = [Spec("background", name, "choice", name, identifying=True) for name in names]
+    safe = anonymise({n: dict(zip(names, own, strict=True)) for n, own in enumerate(people)}, questions)
+    combinations = Counter(tuple(answers.values()) for answers in safe.values())
+    assert all(count >= 5 or set(own) == {"masked"} for own, count in combinations.items())

@@ -20,8 +20,8 @@ def new_texts(pool: Pool | None, sheet: Sheet) -> tuple[list[Text], int]:
     first_row: dict[str, int] = {}
     added, problems = [], []
     for number, text in rows:
-        twin = known.setdefault(text.key, text)
-        if twin is text:
+        if not (twin := known.get(text.key)):
+            known[text.key] = text
             first_row[text.key] = number
             added.append(text)
         elif text.source != twin.source or text.body not in (twin.original, twin.body):

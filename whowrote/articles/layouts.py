@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
@@ -102,6 +102,8 @@ class Sheet:
         self.layout = layout
         self.table = read_table(file, COLUMNS, also=layout.columns.values())
         self.columns = self.table.match(COLUMNS, layout.columns)
+        if "source" not in layout.columns and (column := self._likeliest_source_column()):
+            self.columns["source"] = column
         if truth:
             self._join(read_table(truth, TRUTH_COLUMNS))
 
@@ -139,11 +141,16 @@ class Sheet:
         self._require_columns()
         sources = self.sources(pool_has_humans)
         texts, problems = [], []
-        first_of_pair = ""
+        first_of_pair, humans = "", dict[str, Text]()
         for index, row in enumerate(self.table.rows):
             cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
-                for text in self._texts_of(cells, sources):
+                versions = list(self._texts_of(cells, sources))
+                if human := versions[1:] and next(text for text in versions if not text.is_machine):
+                    # A human text that stands in several rows, once per generator, is one article and one story.
+                    first = humans.setdefault(human.body, human)
+                    versions = [first if text is human else replace(text, story=first.story) for text in versions]
+                for text in versions:
                     if self.layout.paired_rows:
                         text.story = first_of_pair = first_of_pair if index % 2 else text.story
                     texts.append((row.number, _checked(text)))
@@ -151,6 +158,16 @@ class Sheet:
                 problems.append(f"Row {row.number}: {problem}")
         refuse_problems(problems)
         return texts
+
+    def _likeliest_source_column(self) -> str | None:
+        """In news data, a column named “source” often holds the outlet, and another one who wrote the text."""
+
+        def merit(name: str) -> tuple[bool, bool]:
+            values = {row.cells[name] for row in self.table.rows} - {""}
+            return HUMAN in map(source_name, values), bool(values) and all(map(is_unclear, values))
+
+        free = set(self.table.columns) - {theirs for ours, theirs in self.columns.items() if ours != "source"}
+        return max((name for name in ["source", *COLUMNS["source"]] if name in free), key=merit, default=None)
 
     def _require_columns(self) -> None:
         have = self.columns.keys()

@@ -117,14 +117,17 @@ class Snapshot(models.Model):
     subheading = models.TextField(blank=True)
     body = models.TextField()
     digest = models.CharField(max_length=64)
+    binding = models.BooleanField(help_text="Taken by a real study, and not by a preview or a rehearsal.")
 
     def __str__(self) -> str:
         return self.key
 
     @classmethod
-    def take(cls, pool: Pool, texts: Iterable[Text]) -> dict[str, "Snapshot"]:
+    def take(cls, pool: Pool, texts: Iterable[Text], *, binding: bool) -> dict[str, "Snapshot"]:
         taken = [
-            Snapshot(pool=pool, digest=digest_of(t.body), **{name: getattr(t, name) for name in cls.KEPT})
+            Snapshot(
+                pool=pool, binding=binding, digest=digest_of(t.body), **{name: getattr(t, name) for name in cls.KEPT}
+            )
             for t in texts
         ]
         return {snapshot.key: snapshot for snapshot in Snapshot.objects.bulk_create(taken, batch_size=500)}

@@ -11,15 +11,18 @@ from whowrote.pages import guarded, show
 @guarded("jobs.view_job")
 def job(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Job.objects.select_related("pool"), pk=pk)
+    also = [each for each in request.GET.get("also", "").split(",") if each.isdecimal() and len(each) < 18]
+    jobs = [found, *found.pool.jobs.filter(pk__in=also).order_by("id")]
     curve = found.details.get("curve", [])
     return show(
         request,
         "admin/job.html",
-        found.title,
-        job=found,
+        f"{len(jobs)} jobs" if jobs[1:] else found.title,
+        first=found,
+        jobs=jobs,
+        live=any(each.is_unfinished for each in jobs),
         pool=found.pool,
-        others=found.pool.jobs.wholes().unfinished().exclude(pk=pk).order_by("id"),
-        no_worker=found.state == Job.State.QUEUED and not Worker.objects.serving(found.queue),
+        no_worker=any(each.state == Job.State.QUEUED and not Worker.objects.serving(each.queue) for each in jobs),
         curve=figures.data_uri(figures.training_curves([curve])) if curve[1:] else None,
     )
 
@@ -35,7 +38,8 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 
 
 def follow(*jobs: Job) -> HttpResponse:
-    """Hand the jobs to the workers, and show the first."""
+    """Hand the jobs to the workers, and show them together."""
     for each in jobs:
         enqueue(each)
-    return redirect(jobs[0])
+    also = ",".join(str(each.pk) for each in jobs[1:])
+    return redirect(jobs[0].get_absolute_url() + (f"?also={also}" if also else ""))

@@ -109,9 +109,10 @@ def _header(grid: Sequence[Sequence[str]], known: set[str]) -> tuple[tuple[int, 
     merits = [(len(known & set(map(plain, row))), sum(bool(cell.strip()) for cell in row)) for row in grid]
     if not merits:
         return (0, 0), 0
-    best = max(merits, key=lambda merit: merit[0])
-    if not best[0]:
-        best = next((merit for merit in merits if merit[1] > 1), best)
+    best = max(merits, key=lambda merit: (merit[0], merit[1] > 0))
+    # One known word proves little: it may be a value, such as “human”, below a header as wide as its row.
+    if best[0] < 2:
+        best = next((merit for merit in merits if merit[1] >= max(2, best[1])), best)
     return best, merits.index(best)
 
 
@@ -124,7 +125,10 @@ def _csv_grid(text: str, known: set[str]) -> Iterator[list[str]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for number, row in enumerate(reader, 1):  # noqa: B007
+        for row in reader:
+            if separator == "\t" and row[1:] and any("\n" in cell and cell.count("\t") >= len(row) - 1 for cell in row):
+                raise csv.Error("it runs on over other rows")
+            number += 1
             yield row
     except csv.Error as error:
         raise Refusal(

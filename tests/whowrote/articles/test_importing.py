@@ -140,3 +140,14 @@ def test_a_human_article_never_becomes_a_generators_by_its_spelling():
         make_pool(rows)
     make_pool(rows, sources={"humna": "human"})
     assert sources() == {"bot": 1, "human": 3}
+
+
+def test_a_human_text_that_is_repeated_for_each_generator_is_one_article_and_one_story():
+    make_pool([{"human": "Mine.", "machine": f"By {name}.", "model": name} for name in ("one", "two")])
+    assert sources() == {"human": 1, "one": 1, "two": 1}
+    assert Article.objects.values("story").distinct().count() == 1
+
+
+def test_a_column_of_outlets_is_not_taken_for_the_authors():
+    make_pool([{"text": f"By {who}.", "source": "The Post", "label": who} for who in ("human", "machine")])
+    assert sources() == {"human": 1, "machine": 1}

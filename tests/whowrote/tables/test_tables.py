@@ -84,11 +84,12 @@ def test_a_character_far_into_a_file_is_read_right():
         (b"id,body\n1,one, two\n", "Row 2 has 3 cells but the header has 2"),
         (b'id,body\n1,fine\n2,"open\n3,swallowed\n', "Row 3 has a quotation mark"),
         (b'{"id": 1}\n{"id": \n', "Line 2 is not valid JSON"),
+        (b'body\tlabel\n"Open\thuman\nshut"\tbot\n', "Row 2 has a quotation mark"),
         (b"PK\x03\x04 cut short", "not a readable workbook"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         (workbook(a=[["body"], ["x"]], b=[["body"], ["y"]]), "sheets a and b"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_is_refused_by_its_cause(data, cause):
     with pytest.raises(Refusal, match=cause):
@@ -124,3 +125,8 @@ def test_what_is_written_runs_as_no_formula_and_reads_back_the_same(texts):
 
 def test_numbers_are_read_as_people_write_them():
     assert [parse_number(cell) for cell in ("0,25", "25 %", "2.5E-1", " .25")] == [0.25] * 4
+
+
+def test_a_header_of_unknown_names_is_still_the_header():
+    assert rows_of(b"essay,author\nSome text,label\n") == [{"essay": "Some text", "author": "label"}]
+    assert rows_of(b"\nEssay\nSome text\n") == [{"essay": "Some text"}]

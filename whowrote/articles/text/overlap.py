@@ -2,7 +2,7 @@
 
 import heapq
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from whowrote.articles.text.sentences import tokens
@@ -44,3 +44,17 @@ def duplicates(texts: Iterable[str]) -> dict[int, int]:
 def is_copied(text: str, sources: Sequence[set[int]]) -> bool:
     own = runs(text)
     return any(len(own & source) >= COPIED * len(own) for source in sources)
+
+
+def overlapping(texts: Iterable[str], known: Iterable[str]) -> list[bool]:
+    """For each text, whether it and one of the known texts share half of the shorter one, as a cut copy does."""
+    sizes, holders = [], defaultdict(list)
+    for index, own in enumerate(map(runs, known)):
+        sizes.append(len(own))
+        for run in own:
+            holders[run].append(index)
+    found = []
+    for own in map(runs, texts):
+        shared = Counter(index for run in own for index in holders.get(run, [])[:BUCKET])
+        found.append(any(count >= COPIED * min(len(own), sizes[index]) for index, count in shared.items()))
+    return found
