@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from experiments.design import Design, cached_design
 from experiments.exclusions import flags_for, is_excluded
-from experiments.models import Participant, Trial
+from experiments.models import Participant
 from experiments.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, recount
+from experiments.survey import queries
 
 Stage, State = Participant.Stage, Participant.State
 LONGEST_MS = 2**31 - 1
@@ -37,11 +37,8 @@ class Run:
 
     @classmethod
     def find(cls, slug: str, link: str) -> "Run | None":
-        rows = Participant.objects.filter(Q(token=link) | Q(pass_token=link)).values_list(
-            *("study__slug", "pk", "study_id", "study__opened_at", "study__purpose", "condition__name"),
-            *("state", "stage", "step", "stepped_at", "token", "in_lab"),
-        )
-        return next((cls(*row[1:], link) for row in rows if row[0] == slug), None)  # type: ignore[call-arg]
+        row = queries.read(queries.FIND_RUN, slug=slug, link=link)
+        return cls(*[*row, link]) if row else None
 
     @property
     def design(self) -> Design:
@@ -65,57 +62,62 @@ class Run:
     def steps(self) -> int:
         return self.practice_steps + self.design.quota.trials + self.design.settings["attention_checks"]
 
-    @property
-    def trial(self) -> QuerySet[Trial]:
-        return Trial.objects.filter(participant_id=self.pk, step=self.step)
+    def read_trial(self) -> list[Any]:
+        return queries.read(queries.READ_TRIAL, pk=self.pk, step=self.step)
 
 
+@transaction.atomic
 def save_background(run: Run, answers: Mapping[str, Any], scripted: bool) -> None:
-    if any(question.screens_out(answers.get(question.name)) for question in run.design.questions_on("background")):
-        _move(run, scripted, background=answers, stage=Stage.END, state=State.SCREENED_OUT)
-    else:
-        _move(run, scripted, background=answers, stage=Stage.INSTRUCTIONS)
+    out = any(question.screens_out(answers.get(question.name)) for question in run.design.questions_on("background"))
+    if _move(run, scripted, Stage.END if out else Stage.INSTRUCTIONS, run.step):
+        Participant.objects.filter(pk=run.pk).update(
+            background=answers, state=State.SCREENED_OUT if out else State.RUNNING
+        )
 
 
 def go_on(run: Run, scripted: bool) -> None:
     """From the instructions or from feedback."""
-    if run.stage == Stage.FEEDBACK and run.step == run.steps:
-        _move(run, scripted, stage=Stage.END)
-    else:
-        _move(run, scripted, stage=Stage.TRIAL, step=run.step + (run.stage == Stage.FEEDBACK))
+    _move(run, scripted, *((Stage.TRIAL, run.step) if run.stage == Stage.INSTRUCTIONS else _after_trial(run)))
 
 
 @transaction.atomic
 def save_answer(run: Run, **answer: Any) -> None:
-    last = run.step == run.steps
-    feedback = run.step <= run.practice_steps or (
-        run.design.conditions[run.condition]["feedback"] and run.trial.filter(expected="").exists()
-    )
-    following: dict[str, Any] = (
-        {"stage": Stage.FEEDBACK} if feedback else {"stage": Stage.END} if last else {"step": run.step + 1}
-    )
-    if last:
+    taught = run.design.conditions[run.condition]["feedback"]
+    # An attention check expects an answer, and gets no feedback. The row is gone if they have just withdrawn.
+    feedback = run.step <= run.practice_steps or (taught and not any(run.read_trial()[:1]))
+    if last := run.step == run.steps:
         participant = Participant.objects.select_related("study").defer("study__design").get(pk=run.pk)
         participant.study.lock()
-    if not _move(run, answer["page_ms"] is not None, **following):
+    if not _move(run, answer["page_ms"] is not None, *((Stage.FEEDBACK, run.step) if feedback else _after_trial(run))):
         return
-    elapsed = (timezone.now() - run.stepped_at).total_seconds()
-    run.trial.update(server_ms=max(0, min(LONGEST_MS, round(1000 * elapsed))), **answer)
+    elapsed = round(1000 * (timezone.now() - run.stepped_at).total_seconds())
+    queries.write(queries.SAVE_ANSWER, pk=run.pk, step=run.step, server_ms=max(0, min(LONGEST_MS, elapsed)), **answer)
     if last:
         _finish(participant, run.design)
 
 
 def give_sign_of_life(link: str) -> None:
-    mine = Participant.objects.filter(Q(token=link) | Q(pass_token=link))
-    mine.filter(state=State.RUNNING).update(present_until=timezone.now() + QUIET_AFTER)
+    queries.write(queries.STAY_PRESENT, link=link, until=timezone.now() + QUIET_AFTER)
 
 
-def _move(run: Run, scripted: bool, **changes: Any) -> bool:
+def _after_trial(run: Run) -> tuple[str, int]:
+    return (Stage.END, run.step) if run.step == run.steps else (Stage.TRIAL, run.step + 1)
+
+
+def _move(run: Run, scripted: bool, stage: str, step: int) -> bool:
     """One conditional UPDATE: of a double click or two tabs, only the first finds the row still on this page."""
     now = timezone.now()
     until = now + (QUIET_AFTER if scripted else QUIET_AFTER_WITHOUT_SCRIPT)
-    row = Participant.objects.filter(pk=run.pk, stage=run.stage, step=run.step)
-    return bool(row.update(stepped_at=now, present_until=until, **changes))
+    return queries.write(
+        queries.MOVE_ON,
+        pk=run.pk,
+        stage=run.stage,
+        step=run.step,
+        new_stage=str(stage),
+        new_step=step,
+        now=now,
+        until=until,
+    )
 
 
 def _finish(participant: Participant, design: Design) -> None:

@@ -120,16 +120,12 @@ def _show(
 
 def _trial(run: Run) -> dict[str, Any]:
     design, practising = run.design, run.step <= run.practice_steps
-    columns = ["item__text__headline", "item__text__subheading", "item__text__body", "item__text__source"]
-    columns += ["item__second__headline", "item__second__subheading", "item__second__body"] * design.pairs
-    expected, answer, headline, subheading, body, source, *second = run.trial.values_list(
-        "expected", "answer", *columns
-    ).get()
-    bodies = [body, *second[2:]]
+    expected, answer, headline, subheading, source, body, *second = run.read_trial()
+    bodies = [body, second[2]] if design.pairs else [body]
     if expected:
         option = pages.questions_on(design, "trial")[0].choices[expected == "machine"][1]
         bodies = [design.texts["check"].replace("{answer}", option)] * len(bodies)
-    elif second and source != HUMAN:
+    elif design.pairs and source != HUMAN:
         # The human version's headline, whichever comes first, so that it does not follow the side.
         headline, subheading = second[:2]
     shown = design.conditions[run.condition]["show_headline"]
@@ -139,8 +135,9 @@ def _trial(run: Run) -> dict[str, Any]:
         "bodies": [[line for line in text.split("\n") if line.strip()] for text in bodies],
         "is_check": bool(expected),
         "practising": practising,
-        "number": run.step if practising else run.step - run.practice_steps,
-        "count": run.practice_steps if practising else run.steps - run.practice_steps,
+        # As text, which spares the template the slow localising of numbers.
+        "number": str(run.step if practising else run.step - run.practice_steps),
+        "count": str(run.practice_steps if practising else run.steps - run.practice_steps),
     }
     if run.stage == Stage.FEEDBACK:
         context |= {"by_human": source == HUMAN, "right": (answer == "human") == (source == HUMAN)}

@@ -27,11 +27,7 @@ def test_every_command_is_documented_and_every_documented_one_exists():
     apps = ("whowrote", "generation", "detectors", "experiments", "results")
     ours = {name for name, app in get_commands().items() if app.startswith(apps)} - {"createsuperuser"}
     assert [name for name in ours if f"`{name}`" not in COMMANDS] == []
-    named = {
-        name
-        for page in PAGES
-        for name in re.findall(r"(?:`|^    |/)whowrote ([a-z_]+)", page.read_text(), re.M)
-    }
+    named = {name for page in PAGES for name in re.findall(r"(?:`|^    |/)whowrote ([a-z_]+)", page.read_text(), re.M)}
     assert named <= get_commands().keys()
 
 
