@@ -29,7 +29,7 @@ from results.api.actions import (
 )
 from results.leaderboard import pool_results
 from whowrote.api import options_serializer
-from whowrote.articles.auditing import audit_pool
+from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.editing import save_article
 from whowrote.articles.files import article_rows, import_articles
 from whowrote.articles.languages import language_tag
@@ -119,7 +119,9 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
     @get()
     def audit(self, request: Request, pk: str) -> Response:
-        return Response(audit_pool(self.get_object()).as_json())
+        """A large pool answers 202 with a job. Ask again when that is done."""
+        found = audit_or_job(self.get_object())
+        return queued(found) if isinstance(found, Job) else Response(found.as_json())
 
     @starts_jobs(GenerationSerializer)
     @transaction.atomic

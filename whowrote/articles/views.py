@@ -6,13 +6,14 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from whowrote.articles.auditing import audit_pool, start_fixes
+from whowrote.articles.auditing import audit_or_job, start_fixes
 from whowrote.articles.files import article_rows
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import Shares, split_pool, start_preparation
 from whowrote.articles.text.recipe import Recipe
 from whowrote.errors import Refusal
 from whowrote.forms import options_form
+from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.pages import csv_download, done, form_page, guarded, show
@@ -55,7 +56,9 @@ def split(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("articles.change_pool")
 def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
-    found = audit_pool(pool)
+    found = audit_or_job(pool)
+    if isinstance(found, Job):
+        return follow(found)
     if request.method != "POST":
         return show(request, "admin/audit.html", "Audit", audit=found, pool=pool, tab="audit")
     fixes: list[dict[str, Any]] = [

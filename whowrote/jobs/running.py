@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 KINDS = {
     "prepare": "whowrote.articles.preparing.run_preparation",
+    "audit": "whowrote.articles.auditing.run_audit",
     "tune": "generation.tuning.run_tuning",
     "generate": "generation.runs.run_generation",
     "generate-part": "generation.runs.run_part",

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from experiments.studies import open_study
 from results.analysis import Analysis
 from results.display.prose import methods
-from tests.making import article_rows, command, make_pool, make_study, prose
-from whowrote.articles.models import Article
+from tests.making import article_rows, command, finish, make_pool, make_study, prose
+from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.audit import find_giveaways
 from whowrote.articles.text.recipe import LeftOut, Recipe, Text, prepare, prepare_one
 from whowrote.articles.text.sentences import count_words, cut, is_finished
@@ -118,6 +118,20 @@ def test_the_audit_names_the_four_giveaways_and_the_recipe_removes_them(data):
     assert found["line breaks"] == pytest.approx((0, 0.94), abs=0.005)
     command("prepare", "pool")
     assert audit()["findings"] == []
+
+
+def test_a_worker_audits_a_large_pool_once_until_it_changes(data, researcher, monkeypatch):
+    command("import_articles", "pool", data / "english-news/unprepared.csv")
+    pool = Pool.named("pool")
+    page, api = f"/admin/pools/{pool.pk}/audit/", f"/api/pools/{pool.pk}/audit/"
+    direct = researcher.get(page).context["audit"]
+    monkeypatch.setattr("whowrote.articles.auditing.QUICK_ARTICLES", 100)
+    assert (researcher.get(page).status_code, researcher.get(api).status_code) == (302, 202)
+    assert finish(pool.jobs.get()).message == "The audit is done. Things to fix: 4."
+    assert researcher.get(page).context["audit"] == direct
+    assert researcher.get(api).json() == audit()
+    command("prepare", "pool")
+    assert researcher.get(api).status_code == 202
 
 
 @pytest.mark.django_db
