@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Count, F
 from django.utils import timezone
 
 from experiments.assignment import Candidate, assign, choose_condition
@@ -104,17 +104,19 @@ def _short(design: Design) -> Any:
 
 def _census(study: Study) -> tuple[dict[int, Counter[int]], int, int]:
     """The counted and present people by condition and machine trials; those under the cap; and everybody."""
-    here = Q(state=Participant.State.FINISHED) | Q(state=Participant.State.RUNNING, present_until__gt=timezone.now())
-    rows = study.participants.values_list("condition", "machine_trials").annotate(
-        holding=Count("id", filter=here & Q(excluded=False)),
-        # A rule must not spend the budget without bound; the researcher's own exclusion frees a place.
-        paid=Count("id", filter=here & ~Q(ruling=Participant.Ruling.EXCLUDE)),
-        everybody=Count("id"),
-    )
+    kinds = study.participants.values_list("state", "condition", "machine_trials", "excluded", "ruling")
+    everybody = list(kinds.annotate(n=Count("*")))
+    present = kinds.filter(state=Participant.State.RUNNING, present_until__gt=timezone.now()).annotate(n=Count("*"))
     dealt: dict[int, Counter[int]] = defaultdict(Counter)
-    for condition, machine_trials, holding, _, _ in rows:
-        dealt[condition][machine_trials] = holding
-    return dealt, sum(row[3] for row in rows), sum(row[4] for row in rows)
+    paid = 0
+    for _, condition, machine_trials, excluded, ruling, count in (
+        *(row for row in everybody if row[0] == Participant.State.FINISHED),
+        *present,
+    ):
+        dealt[condition][machine_trials] += count * (not excluded)
+        # A rule must not spend the budget without bound; the researcher's own exclusion frees a place.
+        paid += count * (ruling != Participant.Ruling.EXCLUDE)
+    return dealt, paid, sum(row[-1] for row in everybody)
 
 
 def _candidates(study: Study, design: Design, condition: Condition) -> list[Candidate]:

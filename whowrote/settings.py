@@ -108,6 +108,9 @@ if "sqlite" in database["ENGINE"]:
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+else:
+    # Allows the statements that a trial prepares. Django's own cursor prepares none.
+    database["OPTIONS"] = {"prepare_threshold": 5} | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

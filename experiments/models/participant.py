@@ -83,7 +83,11 @@ class Participant(models.Model):
                 name="one_run_per_imported_id",
             ),
         ]
-        indexes = [models.Index(fields=["study", "state", "present_until"], name="present_participants")]
+        # It holds all that an arrival counts, and nothing that a trial changes: PostgreSQL would then have to
+        # write to every index of the row.
+        indexes = [
+            models.Index(fields=["study", "state", "condition", "machine_trials", "excluded", "ruling"], name="census")
+        ]
 
     def __str__(self) -> str:
         return self.pseudonym

@@ -1,25 +1,22 @@
-"""The five statements of a trial, as SQL. Building them with the ORM costs more than all the rest of the page."""
+"""The four statements of a trial, as SQL. Building them with the ORM costs more than all the rest of the page."""
 
 import json
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 FIND_RUN = """
-    SELECT p.id, s.id, s.opened_at, s.purpose, c.name, p.state, p.stage, p.step, p.stepped_at, p.token, p.in_lab
+    SELECT p.id, s.id, s.opened_at, s.purpose, c.name, p.state, p.stage, p.step, p.stepped_at, p.token, p.in_lab,
+        t.expected, t.answer, a.headline, a.subheading, a.source, a.body, b.headline, b.subheading, b.body
     FROM experiments_participant p
     JOIN experiments_study s ON s.id = p.study_id
     JOIN experiments_condition c ON c.id = p.condition_id
-    WHERE (p.token = %(link)s OR p.pass_token = %(link)s) AND s.slug = %(slug)s
-"""
-READ_TRIAL = """
-    SELECT t.expected, t.answer, a.headline, a.subheading, a.source, a.body, b.headline, b.subheading, b.body
-    FROM experiments_trial t
+    LEFT JOIN experiments_trial t ON t.participant_id = p.id AND t.step = p.step
     LEFT JOIN experiments_item i ON i.id = t.item_id
     LEFT JOIN articles_snapshot a ON a.id = i.text_id
     LEFT JOIN articles_snapshot b ON b.id = i.second_id
-    WHERE t.participant_id = %(pk)s AND t.step = %(step)s
+    WHERE (p.token = %(link)s OR p.pass_token = %(link)s) AND s.slug = %(slug)s
 """
 MOVE_ON = """
     UPDATE experiments_participant
@@ -40,8 +37,7 @@ STAY_PRESENT = """
 
 def read(statement: str, **values: Any) -> list[Any]:
     """The one row, or an empty list. SQLite gives times without their zone."""
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
+    with _execute(statement, values) as cursor:
         row = cursor.fetchone() or ()
     return [cell.replace(tzinfo=UTC) if isinstance(cell, datetime) and not cell.tzinfo else cell for cell in row]
 
@@ -53,6 +49,30 @@ def write(statement: str, **values: Any) -> bool:
             values[name] = connection.ops.adapt_datetimefield_value(value)
         elif isinstance(value, dict):
             values[name] = json.dumps(value)
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
+    with _execute(statement, values) as cursor:
         return cursor.rowcount > 0
+
+
+def _execute(statement: str, values: dict[str, Any]) -> Any:
+    if connection.vendor != "postgresql":
+        cursor = connection.cursor()
+        cursor.execute(statement, values)
+        return cursor
+    # Django would ask first whether the connection is alive. These statements are safe to send twice instead.
+    connection.health_check_done = True
+    try:
+        return _execute_prepared(statement, values)
+    except OperationalError:
+        if connection.in_atomic_block:
+            raise
+        connection.close()
+        return _execute_prepared(statement, values)
+
+
+def _execute_prepared(statement: str, values: dict[str, Any]) -> Any:
+    """Django's cursor has PostgreSQL plan each statement anew, which costs more than running it."""
+    import psycopg
+
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        return psycopg.Cursor(connection.connection).execute(statement, values, prepare=True)

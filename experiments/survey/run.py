@@ -22,6 +22,7 @@ LONGEST_MS = 2**31 - 1
 class Run:
     """The few columns that a page needs: building model instances would cost more than the page."""
 
+    link: str
     pk: int
     study_id: int
     opened_at: datetime
@@ -33,12 +34,14 @@ class Run:
     stepped_at: datetime
     token: str
     in_lab: bool
-    link: str
+    trial: list[Any]
+    """The current one, as FIND_RUN gives it."""
 
     @classmethod
     def find(cls, slug: str, link: str) -> "Run | None":
         row = queries.read(queries.FIND_RUN, slug=slug, link=link)
-        return cls(*[*row, link]) if row else None
+        own: list[Any] = [link, *row[:11], row[11:]]
+        return cls(*own) if row else None
 
     @property
     def design(self) -> Design:
@@ -62,9 +65,6 @@ class Run:
     def steps(self) -> int:
         return self.practice_steps + self.design.quota.trials + self.design.settings["attention_checks"]
 
-    def read_trial(self) -> list[Any]:
-        return queries.read(queries.READ_TRIAL, pk=self.pk, step=self.step)
-
 
 @transaction.atomic
 def save_background(run: Run, answers: Mapping[str, Any], scripted: bool) -> None:
@@ -83,8 +83,8 @@ def go_on(run: Run, scripted: bool) -> None:
 @transaction.atomic
 def save_answer(run: Run, **answer: Any) -> None:
     taught = run.design.conditions[run.condition]["feedback"]
-    # An attention check expects an answer, and gets no feedback. The row is gone if they have just withdrawn.
-    feedback = run.step <= run.practice_steps or (taught and not any(run.read_trial()[:1]))
+    # An attention check expects an answer, and gets no feedback.
+    feedback = run.step <= run.practice_steps or (taught and not run.trial[0])
     if last := run.step == run.steps:
         participant = Participant.objects.select_related("study").defer("study__design").get(pk=run.pk)
         participant.study.lock()

@@ -120,7 +120,7 @@ def _show(
 
 def _trial(run: Run) -> dict[str, Any]:
     design, practising = run.design, run.step <= run.practice_steps
-    expected, answer, headline, subheading, source, body, *second = run.read_trial()
+    expected, answer, headline, subheading, source, body, *second = run.trial
     bodies = [body, second[2]] if design.pairs else [body]
     if expected:
         option = pages.questions_on(design, "trial")[0].choices[expected == "machine"][1]

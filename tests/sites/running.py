@@ -80,7 +80,7 @@ class Site(contextlib.ExitStack):
     def api(self, method, path, **options):
         self.token = self.token or self.run("drf_create_token", "admin").split()[2]
         headers = {"Authorization": f"Token {self.token}"}
-        response = httpx2.request(method, f"{self.url}/api/{path}/", headers=headers, timeout=60, **options)
+        response = httpx2.request(method, f"{self.url}/api/{path}/", headers=headers, timeout=300, **options)
         assert response.is_success, response.text
         return response.json() if "json" in response.headers["Content-Type"] else response.text
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import psutil
+import psycopg
 import pytest
 
 from tests.endpoints import article
@@ -175,3 +176,17 @@ def test_postgresql_crashes_and_starts_again(tmp_path, endpoint):
         drill.check_job(repeats=2)
         assert "/r/" not in site.log.read_text()
         assert "Internal Server Error: /s/study/…" in site.log.read_text()
+
+
+@needs_servers
+def test_a_connection_that_died_while_idle_costs_nobody_an_error_page(site):
+    site.load(article_rows(16))
+    site.run("create_study", "study", "--pool", "pool", "--open")
+    site.serve("--no-worker")
+    visitor = Visitor("/s/study/", site.url).start()
+    others = "datname = current_database() AND pid <> pg_backend_pid()"
+    with psycopg.connect(site.environment["DATABASE_URL"], autocommit=True) as connection:
+        for step in range(2, 6):
+            ended = connection.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+            assert ended.rowcount
+            assert visitor.send().step == f"trial-{step}"
