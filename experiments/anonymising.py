@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from experiments.questions import Spec
@@ -10,6 +10,8 @@ from experiments.questions import Spec
 FEWEST_ALIKE = 5
 MASKED = "masked"
 AGE_BANDS = (18, 25, 35, 45, 55, 65)
+
+Answers = Mapping[str, Any]
 
 
 def age_band(age: Any) -> Any:
@@ -22,20 +24,27 @@ def age_band(age: Any) -> Any:
     return f"{AGE_BANDS[-1]} or more"
 
 
-def anonymise(people: Mapping[int, Mapping[str, Any]], questions: Sequence[Spec]) -> dict[int, dict[str, Any]]:
-    """Without free text, with ages in bands, and with rare combinations of identifying answers masked."""
+def anonymiser(everybody: Iterable[Answers], questions: Sequence[Spec]) -> Callable[[Answers], dict[str, Any]]:
+    """Leaves out free text, puts ages in bands, and masks rare combinations of identifying answers."""
     kept = [question.name for question in questions if question.kind != "text"]
     identifying = [question.name for question in questions if question.identifying and question.name in kept]
-    safe = {pk: {name: answers[name] for name in kept if name in answers} for pk, answers in people.items()}
-    for answers in safe.values():
-        if "age" in answers:
-            answers["age"] = age_band(answers["age"])
+
+    def banded(answers: Answers) -> dict[str, Any]:
+        return {name: age_band(answers[name]) if name == "age" else answers[name] for name in kept if name in answers}
+
+    people = Counter(tuple(map(banded(answers).get, identifying)) for answers in everybody)
     # One question after another is masked, last first, for those who are still too few alike.
-    rare = [answers for answers in safe.values() if answers.keys() & set(identifying)]
-    for name in reversed(identifying):
-        combinations = [tuple(map(answers.get, identifying)) for answers in rare]
-        alike = Counter(combinations)
-        rare = [answers for answers, own in zip(rare, combinations, strict=True) if alike[own] < FEWEST_ALIKE]
-        for answers in rare:
-            answers[name] = MASKED
-    return safe
+    rare = [combination for combination in people if set(combination) != {None}]
+    shown = dict.fromkeys(people, len(identifying))
+    for count in range(len(identifying), 0, -1):
+        alike: Counter[tuple[Any, ...]] = Counter()
+        for combination in rare:
+            alike[combination[:count]] += people[combination]
+        rare = [combination for combination in rare if alike[combination[:count]] < FEWEST_ALIKE]
+        shown |= dict.fromkeys(rare, count - 1)
+
+    def anonymise(answers: Answers) -> dict[str, Any]:
+        safe = banded(answers)
+        return safe | dict.fromkeys(identifying[shown.get(tuple(map(safe.get, identifying)), 0) :], MASKED)
+
+    return anonymise

@@ -1,11 +1,16 @@
 """A study's answers as a tidy table, a row per test trial."""
 
+import json
+from array import array
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, IntegerField, OuterRef, TextField
+from django.db.models.functions import Cast
+
 from experiments import columns
-from experiments.anonymising import anonymise
+from experiments.anonymising import anonymiser
 from experiments.design import design_of
 from experiments.models import FullDownload, Study, Trial
 from experiments.models.participant import status_of
@@ -38,54 +43,54 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
         [question.name for question in design.questions_on(page) if full or question.kind != "text"]
         for page in ("trial", "background")
     )
-    chosen = study.participants.all() if everybody else study.participants.counted()
-    told = ["pk", "pseudonym", "condition__name", "state", "excluded", "background", "device", "flags"]
-    # Conditions keep the design's order. Pseudonyms are random, so the rows do not tell the order of arrival.
-    answered = (
-        chosen.filter(pk__in=Trial.objects.filter(position=1).exclude(answer="").values("participant"))
-        if everybody
-        else chosen
-    )
-    people = list(answered.order_by("condition", "pseudonym").values_list(*told, *columns.FULL_ONLY * full))
-    answers = {person[0]: person[5] for person in people}
-    answers = answers if full else anonymise(answers, design.questions_on("background"))
-    mark = ["yes"] * (study.purpose != Study.Purpose.REAL)
+    answered = Trial.objects.filter(position__isnull=False).exclude(answer="")
+    chosen = study.participants.counted()
+    if everybody:
+        chosen = study.participants.filter(Exists(answered.filter(participant=OuterRef("pk"))))
+    order = array("q")
 
+    def backgrounds() -> Iterator[dict[str, Any]]:
+        # Conditions keep the design's order. Pseudonyms are random, so the rows do not tell the order of arrival.
+        for pk, answers in chosen.order_by("condition", "pseudonym").values_list("pk", "background").iterator():
+            order.append(pk)
+            yield answers
+
+    anonymise = anonymiser(backgrounds(), design.questions_on("background"))
+    mark = ["yes"] * (study.purpose != Study.Purpose.REAL)
     identity = [name for name in columns.IDENTITY if design.pairs or name != "second_article"]
     yield [
         *identity, "answer", *on_trial, *background, *columns.DERIVED, *columns.SIGNALS, *columns.PERSON, columns.SHARE,
         *columns.FULL_ONLY * full, *[columns.MARK] * len(mark),
     ]  # fmt: skip
-    remaining = iter(people)
-    while batch := list(islice(remaining, PEOPLE_PER_QUERY)):
-        trials: dict[int, list[Any]] = {person[0]: [] for person in batch}
-        rows = Trial.objects.filter(participant__in=list(trials), position__isnull=False).exclude(answer="")
-        for row in rows.order_by("participant", "step").values_list(
-            "participant", "position", "item", "answer", "details", *columns.SIGNALS
+
+    @lru_cache(maxsize=1000)
+    def details_of(stored: str) -> tuple[object, ...]:
+        return tuple(map(json.loads(stored).get, on_trial))
+
+    about = {
+        pk: (s[: 1 + design.pairs], (s.story, s.source, s.generator), s.source == HUMAN) for pk, s in items.items()
+    }
+    told = ["pseudonym", "condition__name", "state", "excluded", "background", "device", "flags"]
+    # Cast, so that Django does not convert each value in Python.
+    signals: list[Any] = [*columns.SIGNALS[:2], *(Cast(name, IntegerField()) for name in columns.SIGNALS[2:])]
+    for first in range(0, len(order), PEOPLE_PER_QUERY):
+        trials: dict[int, list[Any]] = {pk: [] for pk in order[first : first + PEOPLE_PER_QUERY]}
+        batch = study.participants.filter(pk__in=list(trials)).values_list("pk", *told, *columns.FULL_ONLY * full)
+        people = {person[0]: person[1:] for person in batch}
+        rows = answered.filter(participant__in=list(trials)).order_by("participant", "step")
+        for row in rows.values_list(
+            "participant", "position", "item", "answer", Cast("details", TextField()), *signals
         ):
             trials[row[0]].append(row)
-        for pk, pseudonym, condition, state, excluded, _, device, flags, *private in batch:
+        for pk, own_trials in trials.items():
+            pseudonym, condition, state, excluded, answers, device, flags, *private = people[pk]
             start = (pseudonym, condition, status_of(state, excluded))
-            own = [answers[pk].get(name) for name in background]
+            own = tuple(map((answers if full else anonymise(answers)).get, background))
             end = (device, " ".join(flags), design.settings["machine_share"], *private, *mark)
-            for (
-                _,
-                position,
-                item,
-                answer,
-                details,
-                page_ms,
-                server_ms,
-                copied,
-                left_tab,
-                translated,
-            ) in trials[pk]:
-                shown = items[item]
-                yield (
-                    *start, position, *shown[: 1 + design.pairs], answer, *map(details.get, on_trial), *own,
-                    shown.story, shown.source, shown.generator, int((answer == "human") == (shown.source == HUMAN)),
-                    page_ms, server_ms, int(copied), int(left_tab), int(translated), *end,
-                )  # fmt: skip
+            for _, position, item, answer, details, *measured in own_trials:
+                ids, origin, by_human = about[item]
+                correct = int((answer == "human") == by_human)
+                yield (*start, position, *ids, answer, *details_of(details), *own, *origin, correct, *measured, *end)
 
 
 def full_rows(study: Study, who: str) -> Iterator[Sequence[object]]:

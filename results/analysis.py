@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from experiments.anonymising import MASKED, anonymise
+from experiments.anonymising import MASKED, anonymiser
 from experiments.design import design_of
 from experiments.models import Study
 from experiments.watching import participant_flow
@@ -167,7 +167,8 @@ class Analysis:
         ]
         # The export's own bands and masks, so that its R script fits the same model.
         people = {int(index): self.answers.people[index]["background"] for index in np.unique(self.humans.person)}
-        background = anonymise(people, list(questions.values()))
+        anonymise = anonymiser(people.values(), list(questions.values()))
+        background = {index: anonymise(own) for index, own in people.items()}
         factors: dict[str, list[Any]] = {}
         for name in self.view.term or usual:
             if name == "condition":

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from detectors.files import import_scores
 from detectors.models import Run
-from experiments.anonymising import anonymise
+from experiments.anonymising import anonymiser
 from experiments.exclusions import overrule
 from experiments.models import Participant, Study
 from experiments.questions import Spec
@@ -385,6 +385,8 @@ def test_a_missing_confidence_costs_only_its_own_answer():
 def test_whatever_identifying_answers_remain_are_shared_by_five(people):
     names = ["age", "gender", "school"]
     questions = [Spec("background", name, "choice", name, identifying=True) for name in names]
-    safe = anonymise({n: dict(zip(names, own, strict=True)) for n, own in enumerate(people)}, questions)
-    combinations = Counter(tuple(answers.values()) for answers in safe.values())
+    everybody = [dict(zip(names, own, strict=True)) for own in people]
+    anonymise = anonymiser(everybody, questions)
+    assert set(anonymise({"age": 30, "gender": "arrived since", "school": "x"}).values()) == {"masked"}
+    combinations = Counter(tuple(anonymise(answers).values()) for answers in everybody)
     assert all(count >= 5 or set(own) == {"masked"} for own, count in combinations.items())

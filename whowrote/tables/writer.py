@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 BYTE_ORDER_MARK = "\ufeff"  # Without it Excel reads UTF-8 as its local code page.
 # Apostrophes in front are guarded too, so that taking one off again is never ambiguous.
@@ -24,6 +24,8 @@ def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[str]:
     remaining, start = iter(rows), BYTE_ORDER_MARK
     while batch := list(islice(remaining, 1000)):
         buffer = io.StringIO()
-        csv.writer(buffer).writerows(map(guard, row) for row in batch)
+        # Cells repeat and few need a guard, so each different one is looked at once.
+        harmless = all(guard(cell) is cell for cell in set(chain.from_iterable(batch)))
+        csv.writer(buffer).writerows(batch if harmless else (map(guard, row) for row in batch))
         yield start + buffer.getvalue()
         start = ""
