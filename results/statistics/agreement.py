@@ -1,7 +1,8 @@
 """Agreement between judges, and among participants."""
 
+from math import comb
+
 import numpy as np
-from scipy.stats import hypergeom
 
 
 def cohen_kappa(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -24,4 +25,6 @@ def fleiss_kappa(machine_votes: np.ndarray, votes: np.ndarray) -> float | None:
 def crowd_is_right(right_votes: np.ndarray, votes: np.ndarray, size: int) -> np.ndarray:
     """For each article, the exact chance that most of `size` of its judges, drawn at random, are right."""
     kinds, inverse = np.unique(np.column_stack([votes, right_votes]).astype(int), axis=0, return_inverse=True)
-    return hypergeom.sf(size // 2, kinds[:, 0], kinds[:, 1], size)[inverse]
+    most = range(size // 2 + 1, size + 1)
+    chances = [sum(comb(r, k) * comb(n - r, size - k) for k in most) / comb(n, size) for n, r in kinds.tolist()]
+    return np.array(chances)[inverse]

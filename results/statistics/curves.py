@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_curve
 
 from results.statistics.estimates import Estimate
 from results.statistics.verdicts import Verdicts, rate
@@ -16,7 +15,9 @@ def roc(verdicts: Verdicts) -> dict[str, Any] | None:
     """The curve, and the true positives at thresholds that keep the false positives within 1% and 5%."""
     if not verdicts.has_scores:
         return None
-    false, true, _ = roc_curve(verdicts.is_machine, verdicts.score, drop_intermediate=False)
+    thresholds = np.append(np.inf, np.unique(verdicts.score)[::-1])
+    sides = (np.sort(verdicts.score[verdicts.is_machine == side]) for side in (False, True))
+    false, true = ((len(scores) - np.searchsorted(scores, thresholds)) / len(scores) for scores in sides)
     shown = np.unique(np.linspace(0, len(false) - 1, ROC_POINTS).round().astype(int))
     return {
         "false_positive_rate": false[shown].tolist(),

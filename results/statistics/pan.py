@@ -1,7 +1,6 @@
 """PAN 2024's pairs: scores for them, and its five metrics."""
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 
 def first_is_machine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -13,6 +12,9 @@ def first_is_machine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def pan_metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, float] | None:
     """Truth is true where the second text is the human's. A score of exactly 0.5 is no answer."""
+    # scikit-learn takes most of a second to import, and only pairs need it.
+    from sklearn.metrics import roc_auc_score
+
     if truth.all() or not truth.any():
         return None
     count, unanswered = len(truth), np.sum(scores == 0.5)

@@ -135,3 +135,11 @@ def test_a_model_that_cannot_be_estimated_says_why(correct, factors, why):
     index = np.arange(len(correct))
     model = fit_mixed_model(np.array(correct), factors, {"article": index % 6, "participant": index // 6}, {})
     assert (model["terms"], why in model["problem"]) == ([], True)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from([0, 0.2, 0.5, 0.7, 1])), max_size=40))
+def test_the_roc_curve_is_scikit_learns(rows):
+    truth, scores = zip((False, 0.5), (True, 0.5), *rows, strict=True)
+    false, true, _ = metrics.roc_curve(truth, scores, drop_intermediate=False)
+    found = roc(detector(truth, scores))
+    assert (found["false_positive_rate"], found["true_positive_rate"]) == (false.tolist(), true.tolist())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import ftfy
 import regex
 
 from whowrote.articles.text.sentences import sentences, tokens
@@ -54,6 +53,9 @@ STOCK_WORDS = 2
 
 def mend(text: str) -> str:
     """Broken characters and Markdown out, line breaks still in."""
+    # Imported on use, since every command loads this module and few mend a text.
+    import ftfy
+
     text = ftfy.fix_text(text, unescape_html=True, uncurl_quotes=False, fix_character_width=False)
     text = BROKEN.sub("", text)
     for pattern, replacement in MARKDOWN:
@@ -63,6 +65,8 @@ def mend(text: str) -> str:
 
 def flatten(text: str) -> str:
     """One paragraph, with one kind of quote, dash and space."""
+    import ftfy
+
     text = ftfy.fixes.uncurl_quotes(ANGLE_QUOTES.sub('"', text))
     text = regex.sub(r"(?<=\d)–(?=\d)", "-", ELLIPSIS.sub("...", text))
     return " ".join(regex.sub(r"[–—―]+|--+", " - ", text).split())
@@ -73,6 +77,8 @@ def has_markdown(text: str) -> bool:
 
 
 def is_broken(text: str) -> bool:
+    import ftfy
+
     if ENTITY.search(text):
         return True
     return not text.isascii() and ("\ufffd" in text or ftfy.fix_encoding(text) != text)
