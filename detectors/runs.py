@@ -17,7 +17,7 @@ from detectors.models import Run, Score
 from detectors.scoring import Scored, Scoring, can_judge, predict, training_of
 from whowrote.articles.models import Pool, digest_of
 from whowrote.articles.text import overlap
-from whowrote.articles.text.recipe import Text
+from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -125,10 +125,10 @@ def run_judging(progress: Progress, run_id: int, text: str) -> str:
     (scored,) = score_with(run, fresh, progress.report)[1]
     if scored.p_machine is None:
         return f"{run} abstains: it cannot judge this text."
-    author = f" The likeliest author is {scored.author}." if scored.author else ""
-    return (
-        f"{run} says {'machine' if scored.p_machine > 0.5 else 'human'}: p_machine is {scored.p_machine:.3f}.{author}"
-    )
+    machine = scored.p_machine > 0.5
+    # The verdict is at equal odds and the author is not, so a close call can have them differ.
+    author = f" The likeliest author is {scored.author}." if machine and scored.author not in ("", HUMAN) else ""
+    return f"{run} says {'machine' if machine else 'human'}: p_machine is {scored.p_machine:.3f}.{author}"
 
 
 def score_with(run: Run, texts: Sequence[Text], report: Report) -> tuple[Method, list[Scored]]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models
+from django.db import connection, models
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -91,7 +91,7 @@ class StudyAdmin(Page):
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         study = super().get_object(request, object_id, from_field)
-        if study and request.method == "POST":
+        if study and request.method == "POST" and connection.in_atomic_block:
             # Held until the form is saved, so that the study cannot open between the check and the change.
             study.lock()
         return study

@@ -146,7 +146,8 @@ class Sheet:
             cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
                 versions = list(self._texts_of(cells, sources))
-                if human := versions[1:] and next(text for text in versions if not text.is_machine):
+                if len(versions) > 1:
+                    human = next(text for text in versions if not text.is_machine)
                     # A human text that stands in several rows, once per generator, is one article and one story.
                     first = humans.setdefault(human.body, human)
                     versions = [first if text is human else replace(text, story=first.story) for text in versions]
