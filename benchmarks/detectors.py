@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.setting import DATA, table, timed
@@ -37,7 +38,7 @@ ENGLISH = {
     "pretrained": ["--model", "openai-community/roberta-base-openai-detector", "--machine-label", "Fake"],
 }
 DANISH = {"ensemble": [], "tfidf": [], "fast-detectgpt": []}
-SPEED_TEXTS, ROUNDS = 24, 2
+SPEED_TEXTS, ROUNDS = 90, 2
 
 
 def accuracy(pool, methods, only):
@@ -59,24 +60,23 @@ def speed():
         *articles.exclude(source="human")[: SPEED_TEXTS // 2],
     ]
     texts, truth = [article.body for article in chosen], [article.source != "human" for article in chosen]
+    parts = [part.tolist() for part in np.array_split(np.array(texts, dtype=object), ROUNDS)]
     located = [locate(name, settings.MODELS) for name in (ENGLISH_MODEL, f"{ENGLISH_MODEL}-Instruct")]
 
-    def plain(names):
+    def plain(names, texts):
         models = [each.causal_model().to(torch.float32) for each in located[: 1 + ("binoculars" in names)]]
         tokenizer = located[0].tokenizer()
         return [[naive_statistic(name, models, tokenizer, text) for text in texts] for name in names]
 
-    def ours(names):
+    def ours(names, texts):
         settings.CACHE = settings.DATA / f"cold-{time.time_ns()}"
         return [make_method(name, {}, "en", lambda *progress: None).measure(texts) for name in names]
 
     for label, names in (("all five", ZERO_SHOT), ("`fast-detectgpt` alone", ["fast-detectgpt"])):
-        rounds = [(timed(lambda: plain(names)), timed(lambda: ours(names))) for _ in range(ROUNDS)]  # noqa: B023
-        slow, fast = (np.median([seconds for seconds, _ in side]) for side in zip(*rounds, strict=True))
-        drift = max(
-            abs(roc_auc_score(truth, a) - roc_auc_score(truth, b))
-            for a, b in zip(*(s for _, s in rounds[0]), strict=True)
-        )
+        rounds = [[timed(partial(way, names, part)) for way in (plain, ours)] for part in parts]
+        slow, fast = (sum(seconds for seconds, _ in side) for side in zip(*rounds, strict=True))
+        before, after = (np.hstack([scores for _, scores in side]) for side in zip(*rounds, strict=True))
+        drift = max(abs(roc_auc_score(truth, a) - roc_auc_score(truth, b)) for a, b in zip(before, after, strict=True))
         yield label, f"{slow:.1f}", f"{fast:.1f}", f"{slow / fast:.1f}", f"{drift:.4f}"
 
 
@@ -95,5 +95,5 @@ if __name__ == "__main__":
     if "danish" in parts:
         table("The 96 Danish articles, out-of-fold", header, accuracy("danish", DANISH, given.only))
     if "speed" in parts:
-        title = f"Zero-shot methods on {SPEED_TEXTS} texts, in {inference_dtype()}"
+        title = f"Zero-shot methods on validation texts, in {inference_dtype()}"
         table(title, ["methods", "plain loop, s", "whowrote, s", "ratio", "largest AUROC difference"], speed())
