@@ -17,9 +17,10 @@ from sklearn.preprocessing import StandardScaler
 from detectors.methods.fitting import by_source, fit_stack
 from detectors.methods.interface import Method, Prediction, Predictor, Training
 from detectors.methods.token_statistics import token_statistics
-from detectors.methods.zero_shot import ModelOptions, encoder_states, model_names, readings, token_pieces
+from detectors.methods.zero_shot import MULTILINGUAL_MODEL, ModelOptions, encoder_states, readings, token_pieces
 from whowrote.options import ModelName, option
 
+ENGLISH_READER = "HuggingFaceTB/SmolLM2-360M"
 ENGLISH_COMPANION = "openai-community/gpt2"
 MULTILINGUAL_COMPANION = "FacebookAI/xlm-roberta-base"
 DEPTHS = 4
@@ -113,9 +114,10 @@ class Ensemble(Method):
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         context = self.context
+        reader = self.options.model or context.default_model(ENGLISH_READER, MULTILINGUAL_MODEL)
         companion = self.options.companion_model or (ENGLISH_COMPANION if context.english else MULTILINGUAL_COMPANION)
         statistics, states = [], []
-        for number, name in enumerate([*model_names(self.options, context), companion]):
+        for number, name in enumerate([reader, companion]):
             with context.stage(number, 2):
                 if number and not context.locate(name).is_causal():
                     states.append(encoder_states(name, context, texts))
