@@ -33,6 +33,8 @@ class ApiBackend:
         choice = completion.choices[0] if completion.choices else None
         message = choice.message if choice else None
         text = ((message and message.content) or "").replace("\x00", "")
+        # A reply that is cut off can end in half a character, which no database stores.
+        text = text.encode(errors="ignore").decode()
         reason = choice and choice.finish_reason
         refused = reason == "content_filter" or (message and message.refusal)
         usage = completion.usage

@@ -209,3 +209,12 @@ def test_the_training_file_holds_the_fine_tune_split_alone(pool):
 def test_the_admin_takes_no_path_for_a_model(pool, researcher, model):
     assert "not a path" in researcher.post(f"/admin/pools/{pool.pk}/generate/", {"model": model}).text
     assert not Job.objects.exists()
+
+
+def test_reasoning_and_half_a_character_are_no_part_of_an_article(generate, endpoint):
+    def thinking(request):
+        return completion(f"<think>Hm. Hm.</think>\n{article(request)[1]['choices'][0]['message']['content']}\ud83d")
+
+    endpoint.answer = thinking
+    assert "wrote 8 of 8" in generate()
+    assert [made.body for made in machines() if "think" in made.body or "Hm" in made.body] == []

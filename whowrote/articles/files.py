@@ -49,9 +49,10 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
     if added and pool.stored_recipe:
         prepare_pool(pool)
-    return (
-        f"{count_texts(added, 'Added')}{f' {repeats:,} were there already.' if repeats else ''} {describe_pool(pool)}"
-    )
+    told = [count_texts(added, "Added"), *[f"{repeats:,} were there already."] * bool(repeats), describe_pool(pool)]
+    if added and not pool.articles.filter(source=HUMAN).exists():
+        told.append(f"“{added[0].source}” was taken for a generator. If it means people, import anew as {HUMAN}.")
+    return " ".join(told)
 
 
 def count_texts(texts: Sequence[Text], verb: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.reader import File, Row, Table, parse_number, plain, read_table
+from whowrote.tables.reader import MISSING, File, Row, Table, parse_number, plain, read_table
 
 COLUMNS = {
     "body": ["text", "full_text", "content", "article_text", "tekst", "текст"],
@@ -101,6 +101,8 @@ class Sheet:
     def __init__(self, file: File, layout: Layout, truth: File | None = None) -> None:
         self.layout = layout
         self.table = read_table(file, COLUMNS, also=layout.columns.values())
+        for row in self.table.rows:
+            row.cells.update({name: "" for name, cell in row.cells.items() if cell in MISSING})
         self.columns = self.table.match(COLUMNS, layout.columns)
         if "source" not in layout.columns and (column := self._likeliest_source_column()):
             self.columns["source"] = column
@@ -179,6 +181,13 @@ class Sheet:
                 "The file has no source column. Choose one, or say who wrote all of it "
                 "(on the command line: --column source=NAME, or --source human)."
             )
+        if have >= {"body", "source"} and self.layout.all_from:
+            values = {source_name(label(row.cells[self.columns["source"]])) for row in self.table.rows} - {""}
+            if len(values) > 1 and (HUMAN in values or all(map(is_unclear, values))):
+                raise Refusal(
+                    f"The column “{self.columns['source']}” gives the rows different sources, so they cannot all be "
+                    f"{self.layout.all_from}. Use the column, or choose none (on the command line: --column source=)."
+                )
         if "body" in have or have >= {"text1", "text2"} or have >= {"human", "machine"}:
             return
         # Headlines alone are prompts, unless the bodies stand in a column that we did not recognise.

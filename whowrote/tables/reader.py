@@ -20,6 +20,8 @@ from whowrote.tables.writer import unguard
 MAX_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 1000 * 2**20
 MAX_ROWS = 1_000_000
+MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}
+"""How R, pandas, Excel and databases write an empty cell."""
 HEADER_SEARCH_ROWS = 30
 SEPARATORS = ",;\t|"
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -151,3 +151,31 @@ def test_a_human_text_that_is_repeated_for_each_generator_is_one_article_and_one
 def test_a_column_of_outlets_is_not_taken_for_the_authors():
     make_pool([{"text": f"By {who}.", "source": "The Post", "label": who} for who in ("human", "machine")])
     assert sources() == {"human": 1, "machine": 1}
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        b'"text","label","title","story"\n"One.","human",NA,NA\n"Two.","bot",#N/A,NA\n',
+        b'{"text": "One.", "label": "human", "title": NaN, "story": NaN}\n'
+        b'{"text": "Two.", "label": "bot", "story": NaN}',
+    ],
+)
+def test_what_r_and_pandas_write_for_nothing_is_nothing(file):
+    articles = make_pool(file).articles.all()
+    assert [article.headline for article in articles] == ["", ""]
+    assert len({article.story for article in articles}) == 2
+
+
+@pytest.mark.parametrize("labels", [("Human", "gpt"), ("0", "1")])
+def test_a_declared_source_does_not_overwrite_labels(labels):
+    rows = [{"text": f"Text {label}.", "label": label} for label in labels]
+    with pytest.raises(Refusal, match="cannot all be human"):
+        make_pool(rows, all_from="human")
+    make_pool(rows, all_from="human", columns={"source": ""})
+    assert sources() == {"human": 2}
+
+
+def test_an_outlet_taken_for_a_generator_is_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("text,source\nOne.,BBC\n")
+    assert "“BBC” was taken for a generator" in command("import_articles", "pool", tmp_path / "a.csv")

@@ -152,6 +152,14 @@ def test_clean_reference_pools_open_without_an_override(data, path):
         ("chatbot preamble", lambda row: {"body": f"Here is the article: {row['body']}"}),
         ("dateline", lambda row: {"body": f"PARIS (AP) - {row['body']}"}),
         ("echoed headline", lambda row: {"body": f"{row['headline']}. {row['body']}"}),
+        ("model's reasoning", lambda row: {"body": f"<think>Okay. They want news.</think> {row['body']}"}),
+        ("special tokens", lambda row: {"body": f"{row['body']}<|endoftext|>"}),
+        ("line breaks written as \\n", lambda row: {"body": row["body"].replace(". ", ".\\n\\n", 1)}),
+        ("space before a stop or comma", lambda row: {"body": row["body"].replace(".", " .")}),
+        ("no space after a stop", lambda row: {"body": row["body"].replace(". ", ".")}),
+        ("one letter case", lambda row: {"body": row["body"].lower()}),
+        ("stock headline “untitled”", lambda row: {"headline": "untitled"}),
+        ("headline", lambda row: {"headline": "NA"}),
         ("headline", lambda row: {"headline": ""}),
         ("stock ending “in conclusion”", lambda row: {"body": f"{row['body']} In conclusion, it ended."}),
         ("stock opening “breaking news”", lambda row: {"body": f"Breaking news today. {row['body']}"}),
@@ -215,3 +223,10 @@ def test_an_edit_in_the_admin_goes_through_the_recipe(researcher):
     assert (article.body, article.words, article.source) == ('A "new" text.', 3, "human")
     assert set(Article.objects.filter(story=article.story).values_list("split", flat=True)) == {"train"}
     assert article.key in researcher.get("/admin/articles/article/?q=new+text&split__exact=train").text
+
+
+def test_an_abbreviation_in_a_script_without_capitals_is_no_giveaway():
+    texts = [
+        Text(source=source, body=f"市议会今天开会{word}。") for source, word in (("human", "GDP"), ("bot", "了"))
+    ] * 30
+    assert [finding.cue for finding in find_giveaways(texts, "zh") if "case" in finding.cue] == []

@@ -34,6 +34,10 @@ CUES: dict[str, tuple[Callable[[Text], Any], dict[str, Any]]] = {
     "angle quotes": (lambda t: marks.ANGLE_QUOTES.search(t.body), TIDY),
     "long dashes": (lambda t: marks.LONG_DASHES.search(t.body), TIDY),
     "ellipsis character": (lambda t: marks.ELLIPSIS.search(t.body), TIDY),
+    "line breaks written as \\n": (lambda t: marks.ESCAPED_BREAK.search(t.body), TIDY),
+    "space before a stop or comma": (lambda t: marks.SPACED_STOP.search(t.body), TIDY),
+    "no space after a stop": (lambda t: marks.UNSPACED_STOP.search(t.body), TIDY),
+    "one letter case": (lambda t: marks.has_one_case(t.body), {"lower_case": True}),
     "Markdown": (lambda t: marks.has_markdown(t.body), TIDY),
     "broken characters": (lambda t: marks.is_broken(t.body), TIDY),
     "unfinished last sentence": (lambda t: not is_finished(t.body), {"cut": True}),
@@ -41,6 +45,8 @@ CUES: dict[str, tuple[Callable[[Text], Any], dict[str, Any]]] = {
         lambda t: marks.PREAMBLE.match(t.body) or marks.SIGN_OFF.search(t.body),
         BOILERPLATE,
     ),
+    "model's reasoning": (lambda t: marks.REASONING.match(t.body), BOILERPLATE),
+    "special tokens": (lambda t: marks.SPECIAL_TOKEN.search(t.body), BOILERPLATE),
     "refusal": (lambda t: marks.REFUSAL.match(t.body), BOILERPLATE),
     "dateline": (lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), BOILERPLATE),
     "echoed headline": (lambda t: marks.echo_length(t.body, t.headline), BOILERPLATE),
@@ -90,7 +96,9 @@ def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
     lengths = np.array([count_words(text.body) for text in texts])
     compared = [_compare_lengths(texts, lengths, human, group, name) for name, group in groups.items()]
     for cue, values, fix, gap in _share_cues(texts, language, [*list(groups.values()), human]):
-        compared += [_compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()]
+        # A mark that no text has, or that all have, cannot be a false finding, and must not weaken the others.
+        if values.any() and not values.all():
+            compared += [_compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()]
     findings: dict[str, Finding] = {}
     for rank, finding in enumerate(sorted(compared, key=lambda finding: finding.p)):
         if finding.p > ALPHA / (len(compared) - rank):
@@ -150,6 +158,15 @@ def _share_cues(
 ) -> Iterator[tuple[str, np.ndarray, dict[str, Any], float]]:
     for cue, (test, fix) in CUES.items():
         yield cue, np.array([bool(test(text)) for text in texts]), fix, MIN_SHARE_GAP
+    for part in ("headline", "subheading"):
+        titles = [getattr(text, part) for text in texts]
+        stories = Counter(
+            title for title, _ in sorted(set(zip(titles, (t.story for t in texts), strict=True))) if title
+        )
+        for title, count in stories.most_common(1):
+            if count > 1:
+                has = np.array([own == title for own in titles])
+                yield f"stock {part} “{title[:40]}”", has, {"hide_headlines": True}, MIN_STOCK_GAP
     split = [[s for s in sentences(text.body, language) if s.strip()] or [""] for text in texts]
     for place, index in (("opening", 0), ("ending", -1)):
         phrases = np.array([marks.stock_phrase(pieces[index]) for pieces in split])

@@ -19,7 +19,12 @@ LONG_DASHES = regex.compile("[–—―]|--")
 ELLIPSIS = regex.compile("…")
 BROKEN = regex.compile(r"[\ufffd\u200b\ufeff\xad]")
 ENTITY = regex.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
+ESCAPED_BREAK = regex.compile(r"(?:\\r)?\\n")
+SPACED_STOP = regex.compile(r"(?<=\w) ([.,])(?!\S)")
+UNSPACED_STOP = regex.compile(r"(?<=\p{Ll}{2}[.!?])(?=\p{Lu}\p{Ll}+[\s,])")
 
+REASONING = regex.compile(r"\A.*</(?:think|thinking|reasoning)>|\A\s*<(?:think|thinking|reasoning)>.*", regex.S)
+SPECIAL_TOKEN = regex.compile(r"<\|\w{1,30}\|>|</?s>|<(?:unk|pad|eos|end_of_turn)>|\[/?INST\]")
 PREAMBLE = regex.compile(
     r"""\A\s*(?:(?:sure|certainly|of\ course|absolutely|okay|selvfølgelig|naturligvis|конечно)\b[^\n.!:]{0,40}[!.,]\s*)?
     (?:here(?:['’]s|\ is|\ are)|below\ is|her\ er|вот)\b[^\n:]{0,80}?
@@ -57,7 +62,7 @@ def mend(text: str) -> str:
     import ftfy
 
     text = ftfy.fix_text(text, unescape_html=True, uncurl_quotes=False, fix_character_width=False)
-    text = BROKEN.sub("", text)
+    text = ESCAPED_BREAK.sub("\n", BROKEN.sub("", text))
     for pattern, replacement in MARKDOWN:
         text = pattern.sub(replacement, text)
     return text
@@ -69,11 +74,17 @@ def flatten(text: str) -> str:
 
     text = ftfy.fixes.uncurl_quotes(ANGLE_QUOTES.sub('"', text))
     text = regex.sub(r"(?<=\d)–(?=\d)", "-", ELLIPSIS.sub("...", text))
-    return " ".join(regex.sub(r"[–—―]+|--+", " - ", text).split())
+    text = " ".join(regex.sub(r"[–—―]+|--+", " - ", text).split())
+    return UNSPACED_STOP.sub(" ", SPACED_STOP.sub(r"\1", text))
 
 
 def has_markdown(text: str) -> bool:
     return any(pattern.search(text) for pattern, _ in MARKDOWN)
+
+
+def has_one_case(text: str) -> bool:
+    """In a script that has capitals. A Latin abbreviation in a Chinese text is no such thing."""
+    return (text.islower() or text.isupper()) and 2 * len(regex.findall(r"\p{Cased}", text)) > len(text)
 
 
 def is_broken(text: str) -> bool:
@@ -97,7 +108,7 @@ def echo_length(text: str, headline: str) -> int:
 
 
 def strip_boilerplate(text: str, headlines: Sequence[str]) -> str:
-    text = PREAMBLE.sub("", text)
+    text = PREAMBLE.sub("", SPECIAL_TOKEN.sub("", REASONING.sub("", text)))
     for headline in headlines:
         text = text[echo_length(text, headline) :]
     return AGENCY.sub("", SIGN_OFF.sub("", DATELINE.sub("", text))).strip()

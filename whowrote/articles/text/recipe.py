@@ -48,6 +48,7 @@ class Recipe:
         help="Near-duplicates too, and machine copies of human text.",
     )
     match_lengths: bool = option(False, help="Cut the longer class to the lengths of the shorter.")
+    lower_case: bool = option(False, help="Put every text in small letters, as when one class has no capitals.")
     hide_headlines: bool = option(False, help="Show participants no headlines, as when only one class has them.")
     opening_words: int = option(0, least=0, help="Remove the first sentences, up to at least this many words.")
     stock_phrase: tuple[str, ...] = option(
@@ -102,11 +103,12 @@ def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
         return replace(text, body=text.original, left_out=left_out)
     whole = clean(text, recipe, language)[1]
     body = cut(whole, language, recipe.min_words, recipe.max_words, text.aim) if recipe.max_words else whole
-    if recipe.boilerplate and text.is_machine and marks.REFUSAL.match(text.original):
+    if recipe.boilerplate and text.is_machine and marks.REFUSAL.match(marks.REASONING.sub("", text.original)):
         left_out = left_out or LeftOut.REFUSAL
     if not body or count_words(body) < recipe.min_words:
         left_out = left_out or LeftOut.LENGTH
-    return replace(text, body=body or whole or text.original, left_out=left_out)
+    body = body or whole or text.original
+    return replace(text, body=body.lower() if recipe.lower_case else body, left_out=left_out)
 
 
 def prepare(
