@@ -28,9 +28,11 @@ def anonymiser(everybody: Iterable[Answers], questions: Sequence[Spec]) -> Calla
     """Leaves out free text, puts ages in bands, and masks rare combinations of identifying answers."""
     kept = [question.name for question in questions if question.kind != "text"]
     identifying = [question.name for question in questions if question.identifying and question.name in kept]
+    ages = any(question.name == "age" and question.kind == "number" for question in questions)
 
     def banded(answers: Answers) -> dict[str, Any]:
-        return {name: age_band(answers[name]) if name == "age" else answers[name] for name in kept if name in answers}
+        own = {name: answers[name] for name in kept if name in answers}
+        return own | {"age": age_band(own["age"])} if ages and "age" in own else own
 
     people = Counter(tuple(map(banded(answers).get, identifying)) for answers in everybody)
     # One question after another is masked, last first, for those who are still too few alike.

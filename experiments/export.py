@@ -56,11 +56,12 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
             yield answers
 
     anonymise = anonymiser(backgrounds(), design.questions_on("background"))
+    points = [len(question.choices) for question in design.questions if question.name == "confidence"]
     mark = ["yes"] * (study.purpose != Study.Purpose.REAL)
     identity = [name for name in columns.IDENTITY if design.pairs or name != "second_article"]
     yield [
         *identity, "answer", *on_trial, *background, *columns.DERIVED, *columns.SIGNALS, *columns.PERSON, columns.SHARE,
-        *columns.FULL_ONLY * full, *[columns.MARK] * len(mark),
+        *[columns.POINTS] * len(points), *columns.FULL_ONLY * full, *[columns.MARK] * len(mark),
     ]  # fmt: skip
 
     @lru_cache(maxsize=1000)
@@ -86,7 +87,7 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
             pseudonym, condition, state, excluded, answers, device, flags, *private = people[pk]
             start = (pseudonym, condition, status_of(state, excluded))
             own = tuple(map((answers if full else anonymise(answers)).get, background))
-            end = (device, " ".join(flags), design.settings["machine_share"], *private, *mark)
+            end = (device, " ".join(flags), design.settings["machine_share"], *points, *private, *mark)
             for _, position, item, answer, details, *measured in own_trials:
                 ids, origin, by_human = about[item]
                 correct = int((answer == "human") == by_human)

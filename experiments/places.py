@@ -90,6 +90,7 @@ def withdraw(participant: Participant) -> None:
     """Erase every answer. The panel id stays, so that they can be paid and cannot start again."""
     participant.study.lock()
     participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
+    participant.withdrew_after_finishing |= participant.state == Participant.State.FINISHED
     was_counted, participant.state = participant.is_counted, Participant.State.WITHDRAWN
     recount(participant, was_counted)
     participant.trials.all().delete()

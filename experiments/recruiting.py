@@ -10,6 +10,7 @@ from django.core import signing
 from django.urls import reverse
 
 from experiments.models import Participant, Study
+from experiments.models.participant import status_of
 
 PANELS = {
     "open": ("PROLIFIC_PID", ""),
@@ -104,10 +105,9 @@ def cookie_name(study_id: int) -> str:
 def payment_rows(study: Study) -> Iterator[Sequence[object]]:
     """Ids and how far each person came. Nothing here leads to their answers: no pseudonym, duration or flag."""
     yield ["panel_id", "status"]
-    for panel_id, state in (
-        study.participants.exclude(panel_id="").order_by("panel_id").values_list("panel_id", "state")
-    ):
-        yield panel_id, "unfinished" if state == Participant.State.RUNNING else state
+    people = study.participants.exclude(panel_id="").order_by("panel_id")
+    for panel_id, state, finished in people.values_list("panel_id", "state", "withdrew_after_finishing"):
+        yield panel_id, "finished, then withdrawn" if finished else status_of(state, excluded=False)
 
 
 def purge_panel_ids(study: Study) -> int:

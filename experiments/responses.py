@@ -8,9 +8,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.crypto import salted_hmac
 
 from experiments import columns
-from experiments.anonymising import MASKED
+from experiments.anonymising import FEWEST_ALIKE, MASKED
 from experiments.assignment import Quota
 from experiments.defaults import DEFAULT_CONDITION
 from experiments.design import design_of, freeze, plan
@@ -22,7 +23,7 @@ from experiments.questions import Spec
 from experiments.selection import Selection, Unit
 from whowrote.articles.preparing import shown_texts
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.reader import File, Row, Table, parse_number, plain, read_table
+from whowrote.tables.reader import MISSING, File, Row, Table, parse_number, plain, read_table
 
 ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
     "participant": ["participant_id", "subject"],
@@ -31,7 +32,6 @@ ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
 ANSWERS = {"human": "human", "h": "human", "machine": "machine", "m": "machine", "ai": "machine"}
 STATUSES = ("finished", "excluded", "unfinished")
 YES_OR_NO = dict.fromkeys(["yes", "y", "true", "1"], "yes") | dict.fromkeys(["no", "n", "false", "0"], "no")
-MISSING = {"na", "n/a", "nan", "null"}
 AGE_BAND = re.compile(r"\d+ (to \d+|or more)")
 MOST_OPTIONS = 12
 
@@ -83,6 +83,11 @@ def _freeze_around(study: Study, table: Table, rows: Sequence[Row], other_column
         study.trial_type = "pair"
     if (share := rows[0].cells[columns.SHARE]).isdecimal() and 0 < int(share) < 100:
         study.machine_share = int(share)
+    if re.fullmatch(r"[2-9]|[1-9]\d|10[01]", points := rows[0].cells[columns.POINTS]):
+        for question in study.questions.filter(name="confidence"):
+            if len(question.spec().choices) != int(points):
+                question.options = "\n".join(str(point) for point in range(1, int(points) + 1))
+                question.save()
     named = dict.fromkeys(name for row in rows if (name := row.cells["condition"][:60]))
     if named.keys() - set(study.conditions.values_list("name", flat=True)):
         study.conditions.filter(name=DEFAULT_CONDITION).exclude(name__in=named).delete()
@@ -107,15 +112,20 @@ def _question(study: Study, name: str, rows: Sequence[Row]) -> Question:
     by_person = defaultdict(set)
     for row in rows:
         by_person[row.cells["participant"]].add(row.cells[name])
-    values = sorted({row.cells[name] for row in rows} - {"", MASKED})
-    short = all(len(value) <= 30 and not {"|", "\n"} & set(value) for value in values)
+    people = Counter(value for own in by_person.values() for value in own - {"", MASKED} - MISSING)
+    values = sorted(people)
     once = all(len(own) == 1 for own in by_person.values())
-    # Only background answers are masked, so a column that changes from row to row must be plainly harmless.
-    closed = (
-        short
-        and 1 < len(values) <= MOST_OPTIONS
-        and (once or all(v.casefold() in YES_OR_NO or v.isdigit() for v in values))
-    )
+
+    def can_be_shown(value: str) -> bool:
+        """Options stand unmasked in the codebook and the design, and answers on a trial in the export too."""
+        common = once and people[value] >= FEWEST_ALIKE and len(value) <= 30 and not {"|", "\n"} & set(value)
+        return (
+            common
+            or value.casefold() in YES_OR_NO
+            or (value.isdecimal() and len(value) < 3 and int(value) <= MOST_OPTIONS)
+        )
+
+    closed = 1 < len(values) <= MOST_OPTIONS and all(map(can_be_shown, values))
     return Question(
         study=study,
         name=name,
@@ -176,7 +186,7 @@ def _add_row(
         try:
             return parse(cells[name]) if cells[name] else None
         except (ValueError, KeyError):
-            if cells[name].casefold() in MISSING:
+            if cells[name].upper() in map(str.upper, MISSING):
                 return None
             raise ValueError(f"{name} must be {wanted}, not “{cells[name][:40]}”.") from None
 
@@ -231,6 +241,7 @@ def _store(study: Study, people: Mapping[str, Person]) -> tuple[list[Person], in
         "participant__imported_as", "participant__pseudonym", "item", "answer"
     ):
         stored[name][item] = stored[pseudonym][item] = answer
+    stored |= {name: stored[key] for name in people if (key := _imported_as(name)) in stored}
     refuse_problems(
         [
             f"Row {person.row}: the study has “{name[:60]}” already, with other answers."
@@ -255,6 +266,11 @@ def _store(study: Study, people: Mapping[str, Person]) -> tuple[list[Person], in
     return list(new.values()), len(people) - len(new)
 
 
+def _imported_as(name: str) -> str:
+    """Enough to know a repeated import. The id itself may be a panel's, and is not kept."""
+    return salted_hmac("imported", name, algorithm="sha256").hexdigest()
+
+
 def _participant(
     study: Study, name: str, person: Person, conditions: Mapping[str, Condition], machine: set[int]
 ) -> Participant:
@@ -264,7 +280,7 @@ def _participant(
     pseudonym = {"pseudonym": name} if re.fullmatch(r"p[0-9a-f]{12}", name) else {}
     return Participant(
         study=study,
-        imported_as=name,
+        imported_as=_imported_as(name),
         condition=conditions[about.pop("condition")],
         device=about.pop("device", ""),
         flags=[flag for flag in about.pop("flags", "").split() if flag in FLAGS],

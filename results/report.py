@@ -40,6 +40,7 @@ MEANINGS = {
     "device": "phone, tablet or desktop.",
     "flags": "What the participant was flagged for.",
     columns.SHARE: "The design's share of machine articles, in percent.",
+    columns.POINTS: "The number of points on the confidence scale.",
     columns.MARK: "These answers are made up, in a rehearsal.",
 }
 

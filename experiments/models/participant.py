@@ -63,6 +63,7 @@ class Participant(models.Model):
     stepped_at = models.DateTimeField(null=True)
     present_until = models.DateTimeField(null=True)
     seconds = models.FloatField(null=True, help_text="From consent to the last answer.")
+    withdrew_after_finishing = models.BooleanField(default=False)
 
     flags = models.JSONField(default=list)
     excluded = models.BooleanField(default=False)

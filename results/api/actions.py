@@ -76,9 +76,10 @@ def starts_jobs(request: Any) -> Callable[..., Any]:
     return post(request, {202: JobSerializer(many=True)})
 
 
-def get(query: Any = None, content_type: str = "application/json") -> Callable[..., Any]:
+def get(query: Any = None, content_type: str = "application/json", *, or_jobs: bool = False) -> Callable[..., Any]:
     kind = OpenApiTypes.OBJECT if content_type == "application/json" else OpenApiTypes.BINARY
-    schema = extend_schema(parameters=[query] if query else [], responses={(200, content_type): kind})
+    responses: dict[Any, Any] = {(200, content_type): kind} | ({202: JobSerializer(many=True)} if or_jobs else {})
+    schema = extend_schema(parameters=[query] if query else [], responses=responses)
     return lambda view: schema(action(["get"], True, pagination_class=None)(view))
 
 

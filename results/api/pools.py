@@ -117,7 +117,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
     def split(self, request: Request, pk: str) -> Response:
         return said(split_pool(self.get_object(), build(Shares, self.given(SharesSerializer))))
 
-    @get()
+    @get(or_jobs=True)
     def audit(self, request: Request, pk: str) -> Response:
         """A large pool answers 202 with a job. Ask again when that is done."""
         found = audit_or_job(self.get_object())

@@ -32,7 +32,7 @@ def headline(results: Mapping[str, Any]) -> str:
     )
     detector = f" {named} reaches {percent(best['balanced_accuracy'])}." if best else ""
     if "answers" not in results:
-        return f"{detector[1:-1]} balanced accuracy." if best else "No detector has scored this pool's test split yet."
+        return f"{detector[1:-1]} balanced accuracy." if best else "No detector has scored all of the test split yet."
     if not humans:
         return (
             "There are too few answers for a result yet." if results["answers"] else "Nobody has finished yet."

@@ -371,6 +371,13 @@ def test_a_one_time_link_works_once_even_after_a_purge():
     assert Visitor(second).start().step == "trial-1"
 
 
+def test_who_to_pay_tells_a_finisher_who_withdrew_from_somebody_who_left_early():
+    study = make_study()
+    for visitor in (Visitor(ENTRY + "?PROLIFIC_PID=a").start(), Visitor(ENTRY + "?PROLIFIC_PID=b").finish()):
+        visitor.post(visitor.path + "withdraw", {})
+    assert list(recruiting.payment_rows(study))[1:] == [("a", "withdrawn"), ("b", "finished, then withdrawn")]
+
+
 def test_who_to_pay_has_ids_and_no_answers_and_can_be_purged():
     study = make_study()
     Visitor(ENTRY + "?PROLIFIC_PID=b").finish()

@@ -152,7 +152,11 @@ def test_exclusions_are_left_out_unless_asked_for_and_reported_both_ways():
 )
 def test_any_design_survives_export_and_import(design, tmp_path):
     extra = {"name": "native", "label": "Native?", "options": "yes\nno", "identifying": False}
-    study = make_study(make_pool(article_rows(8, "ab")), questions=[extra], attention_checks=1, judgments=9, **design)
+    study = make_study(
+        make_pool(article_rows(8, "ab")), questions=[extra], attention_checks=1, judgments=9, draft=True, **design
+    )
+    study.questions.filter(name="confidence").update(options="\n".join("abc" if "trial_type" in design else "abcdefg"))
+    open_study(study)
     score(study.pool, "oracle")
     for seed in range(14):
         Visitor("/s/study/", seed=seed).finish()
@@ -384,9 +388,30 @@ def test_a_missing_confidence_costs_only_its_own_answer():
 @given(st.lists(st.tuples(st.integers(18, 70), st.sampled_from("ab"), st.sampled_from("xyz")), max_size=80))
 def test_whatever_identifying_answers_remain_are_shared_by_five(people):
     names = ["age", "gender", "school"]
-    questions = [Spec("background", name, "choice", name, identifying=True) for name in names]
+    questions = [Spec("background", name, "number", name, identifying=True) for name in names]
     everybody = [dict(zip(names, own, strict=True)) for own in people]
     anonymise = anonymiser(everybody, questions)
     assert set(anonymise({"age": 30, "gender": "arrived since", "school": "x"}).values()) == {"masked"}
     combinations = Counter(tuple(anonymise(answers).values()) for answers in everybody)
     assert all(count >= 5 or set(own) == {"masked"} for own, count in combinations.items())
+
+
+def test_an_age_on_a_scale_is_not_taken_for_years():
+    anonymise = anonymiser([{"age": 2}] * 5, [Spec("background", "age", "scale", "Age", identifying=True)])
+    assert anonymise({"age": 2}) == {"age": 2}
+
+
+def test_imported_ids_and_comments_reach_no_download_and_the_ids_are_not_stored(researcher):
+    study = make_study(draft=True)
+    rows = [
+        {"participant": f"PANELID{n}", "article": f"test0-{n}-{source}", "answer": "human", "pid": f"PANELID{n}"}
+        | {"comment": f"SECRETWORD{n}" * (n < 3), "hand": ["left", "right"][n % 2], "sona": 48_151 + n}
+        for n in range(10)
+        for source in ("human", "bot")
+    ]
+    import_responses(study, as_file(rows))
+    assert "10 participants were there already" in import_responses(study, as_file(rows))
+    found = b"".join(downloads(researcher, study).values())
+    assert [secret for secret in (b"PANELID", b"SECRETWORD", b"48151 ") if secret in found] == []
+    assert Counter(row["hand"] for row in exported()) == {"left": 10, "right": 10}
+    assert not Participant.objects.filter(imported_as__contains="PANELID").exists()
