@@ -1,4 +1,4 @@
-"""The detectors' accuracy and speed. All of it takes about two hours on two cores."""
+"""The detectors' accuracy and speed. All of it takes over an hour on two cores."""
 
 import argparse
 import json
@@ -24,7 +24,7 @@ from whowrote.neural.loading import inference_dtype, locate
 # The ensemble comes first, so that its time includes every pass of a model that it needs.
 ENGLISH = {
     "ensemble": ["--attribute"],
-    "transformer": ["--preset", "danish-paper", "--epochs", 4],
+    "transformer": ["--preset", "danish-paper"],
     "binoculars": [],
     "fast-detectgpt": [],
     "likelihood": [],

@@ -1,9 +1,9 @@
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from generation import prompts
 from whowrote.endpoint import check_url
-from whowrote.options import ModelName, apply_preset, option
+from whowrote.options import ModelName, option
 
 SMALL_MODEL = ModelName("HuggingFaceTB/SmolLM2-135M")
 
@@ -21,6 +21,8 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class GenerationOptions:
+    presets: ClassVar = PRESETS
+
     model: tuple[ModelName, ...] = option(
         main=True, help=f"A tuned model, one on Hugging Face such as {SMALL_MODEL}, or one at the endpoint."
     )
@@ -60,11 +62,10 @@ class GenerationOptions:
     concurrency: int = option(8, least=1, most=64, help="Requests to the endpoint at a time.")
     timeout: float = option(120, least=0.1, help="Seconds to wait for the endpoint's reply.")
     preset: Literal["none", "danish-paper"] = option(
-        "none", help="A published study's settings, for whatever is left at its default."
+        "none", help="A published study's settings, for whatever you do not set."
     )
 
     def __post_init__(self) -> None:
-        apply_preset(self, PRESETS)
         if self.base_url:
             check_url(self.base_url)
         if self.template:

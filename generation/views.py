@@ -26,7 +26,9 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
 
     @transaction.atomic
     def start(form: forms.Form) -> HttpResponseBase:
-        runs = single_runs(build(GenerationOptions, form.cleaned_data))
+        # A field that still shows its default leaves room for the preset.
+        given = {name: value for name, value in form.cleaned_data.items() if value != form.fields[name].initial}
+        runs = single_runs(build(GenerationOptions, given))
         request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 

@@ -59,14 +59,16 @@ def describe(options_class: Any) -> Iterator[Option]:
 
 
 def build(options_class: type[T], values: Mapping[str, Any]) -> T:
-    """Checked options from the values that the class knows. An empty value means the default."""
-    given = {}
+    """Checked options from the values that the class knows. An empty value means the preset's, or the default."""
+    preset = getattr(options_class, "presets", {}).get(values.get("preset"), {})
+    given: dict[str, Any] = {}
     for known in describe(options_class):
         value = values.get(known.name)
         words = known.label.lower() or known.name.replace("_", " ")
         if value in (None, "", [], ()):
             if known.required:
                 raise Refusal(f"The {words} is needed.")
+            given |= {known.name: preset[known.name]} if known.name in preset else {}
             continue
         for each in value if known.many else [value]:
             if known.choices and each not in known.choices:
@@ -77,13 +79,6 @@ def build(options_class: type[T], values: Mapping[str, Any]) -> T:
                 raise Refusal(f"The {words} must be at most {known.most}, not {each}.")
         given[known.name] = tuple(dict.fromkeys(value)) if known.many else value
     return options_class(**given)
-
-
-def apply_preset(options: Any, presets: Mapping[str, Mapping[str, Any]]) -> None:
-    """Fill in the preset's values wherever the options still have their defaults."""
-    for field in dataclasses.fields(options):
-        if field.name in presets.get(options.preset, {}) and getattr(options, field.name) == field.default:
-            object.__setattr__(options, field.name, presets[options.preset][field.name])
 
 
 def merged(*options_classes: type) -> list[Option]:

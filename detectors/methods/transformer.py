@@ -11,7 +11,7 @@ from detectors.methods.cache import Cache
 from detectors.methods.fitting import against_human, calibrate
 from detectors.methods.interface import Method, Prediction, Predictor, Training
 from detectors.methods.zero_shot import ModelOptions
-from whowrote.options import apply_preset, option
+from whowrote.options import option
 
 PRESETS: dict[str, dict[str, Any]] = {
     "danish-paper": {"learning_rate": 2e-5, "batch_size": 24, "epochs": 5, "patience": 3, "keep": "accuracy"},
@@ -22,6 +22,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class TuningOptions(ModelOptions):
+    presets: ClassVar = PRESETS
+
     epochs: int = option(4, least=1, most=100, help="At most.")
     batch_size: int = option(8, least=1, most=1024, help="Texts per training step.")
     learning_rate: float | None = option(None, least=0, most=1, help="Empty: 0.00003, or 0.0002 with LoRA.")
@@ -29,9 +31,6 @@ class TuningOptions(ModelOptions):
     keep: Literal["loss", "accuracy"] = option(
         "loss", label="Best epoch by", help="Measured on the validation stories."
     )
-
-    def __post_init__(self) -> None:
-        apply_preset(self, PRESETS)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from detectors.colouring import start_colouring
 from detectors.models import Run
+from detectors.runs import make_method, start_detection
 from experiments.studies import make_preview
 from tests.making import article_rows, command, finish, make_pool, make_study
 from whowrote.articles.models import Article
@@ -133,3 +134,10 @@ def test_a_preview_does_not_hold_articles_in_the_test_split():
     make_preview(make_study(make_pool(article_rows(20)), draft=True))
     command("split", "pool", "--train", 60)
     assert "scored 16 articles. Fitted on 24" in command("detect", "pool", "bow")
+
+
+@pytest.mark.parametrize(("given", "epochs"), [({}, 5), ({"epochs": 4}, 4)])
+def test_a_value_that_is_given_wins_over_the_preset_even_if_it_is_the_default(given, epochs):
+    job = start_detection(make_pool(), "transformer", {"preset": "danish-paper"} | given)
+    options = make_method("transformer", job.arguments["options"], "en", print).options
+    assert (options.epochs, options.batch_size) == (epochs, 24)

@@ -218,3 +218,10 @@ def test_reasoning_and_half_a_character_are_no_part_of_an_article(generate, endp
     endpoint.answer = thinking
     assert "wrote 8 of 8" in generate()
     assert [made.body for made in machines() if "think" in made.body or "Hm" in made.body] == []
+
+
+def test_the_form_leaves_untouched_fields_to_the_preset(pool, researcher):
+    form = {"model": "m", "prompt": "auto", "preset": "danish-paper", "max_tokens": 50, "attempts": 4}
+    researcher.post(f"/admin/pools/{pool.pk}/generate/", form)
+    options = Job.objects.get().arguments["options"]
+    assert (options["prompt"], options["unedited"], options["max_tokens"]) == ("headline", True, 50)
