@@ -1,4 +1,4 @@
-"""Batched local generation beside one `generate` call per article. About six minutes."""
+"""Batched local generation beside one `generate` call per article. A few minutes."""
 
 from benchmarks.setting import table, timed
 

@@ -1,4 +1,4 @@
-"""Trials, load and export beside the same study in oTree, on loopback. About fifteen minutes.
+"""Trials, load and export beside the same study in oTree, on loopback. About five minutes.
 
 oTree pins other versions of our libraries, so it gets a virtual environment of its own.
 """
