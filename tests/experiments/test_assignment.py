@@ -12,6 +12,8 @@ from experiments.selection import Wish, select
 from tests.experiments.simulation import candidates, finishers_until_covered, texts
 from whowrote.errors import Refusal
 
+pytestmark = pytest.mark.same_everywhere
+
 
 def deal(selection, people, seed=0):
     chance, finished, dealt, sets = random.Random(seed), Counter(), Counter(), []

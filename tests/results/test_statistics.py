@@ -15,6 +15,8 @@ from results.statistics.pan import first_is_machine, pan_metrics
 from results.statistics.power import Assumptions, Size, power_of, simulate
 from results.statistics.verdicts import Verdicts, describe
 
+pytestmark = pytest.mark.same_everywhere
+
 
 def detector(truth, scores):
     items, scores = np.arange(len(truth)), np.array(scores, dtype=float)

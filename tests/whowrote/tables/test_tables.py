@@ -13,6 +13,8 @@ from whowrote.tables import reader
 from whowrote.tables.reader import File, parse_number, read_table
 from whowrote.tables.writer import csv_chunks
 
+pytestmark = pytest.mark.same_everywhere
+
 ALIASES = {"id": [], "body": ["text"], "source": ["label"]}
 DANISH = 'Rødgrød med fløde på Ærø, sagde hun; "så går vi" i år. Søren købte æbler og blåbær til børnene.'
 RUSSIAN = "Учёные установили, что шмели находят кратчайший путь между цветками; работа опубликована в журнале."
