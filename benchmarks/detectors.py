@@ -5,6 +5,7 @@ import json
 import time
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.setting import DATA, table, timed
 
@@ -52,6 +53,11 @@ def accuracy(pool, methods, only):
             yield f"`{name}`", *figures, *(authors or [""]), f"{seconds:,.0f}"
 
 
+def uncached(names, texts):
+    settings.CACHE = settings.DATA / f"cold-{time.time_ns()}"
+    return [make_method(name, {}, "en", lambda *progress: None).measure(texts) for name in names]
+
+
 def speed():
     """Against a plain float32 transformers loop that scores one text and one method at a time."""
     articles = Article.objects.filter(pool__name="english", split="validation").order_by("key")
@@ -68,25 +74,34 @@ def speed():
         tokenizer = located[0].tokenizer()
         return [[naive_statistic(name, models, tokenizer, text) for text in texts] for name in names]
 
-    def ours(names, texts):
-        settings.CACHE = settings.DATA / f"cold-{time.time_ns()}"
-        return [make_method(name, {}, "en", lambda *progress: None).measure(texts) for name in names]
-
     for label, names in (("all five", ZERO_SHOT), ("`fast-detectgpt` alone", ["fast-detectgpt"])):
-        rounds = [[timed(partial(way, names, part)) for way in (plain, ours)] for part in parts]
+        rounds = [[timed(partial(way, names, part)) for way in (plain, uncached)] for part in parts]
         slow, fast = (sum(seconds for seconds, _ in side) for side in zip(*rounds, strict=True))
         before, after = (np.hstack([scores for _, scores in side]) for side in zip(*rounds, strict=True))
         drift = max(abs(roc_auc_score(truth, a) - roc_auc_score(truth, b)) for a, b in zip(before, after, strict=True))
         yield label, f"{slow:.1f}", f"{fast:.1f}", f"{slow / fast:.1f}", f"{drift:.4f}"
 
 
+def precision():
+    """The tests hold our float32 to the plain loop, which would take half an hour on the whole test split."""
+    articles = Article.objects.filter(pool__name="english", split="test").order_by("key")
+    texts, truth = [article.body for article in articles], [article.source != "human" for article in articles]
+    # The pair comes first, since its pass serves the other four.
+    names, columns = sorted(ZERO_SHOT, key=lambda name: name != "binoculars"), []
+    for dtype in (torch.float32, inference_dtype()):
+        with mock.patch("whowrote.neural.loading.inference_dtype", return_value=dtype):
+            columns.append([roc_auc_score(truth, scores) for scores in uncached(names, texts)])
+    for name, exact, fast in zip(names, *columns, strict=True):
+        yield f"`{name}`", f"{exact:.4f}", f"{fast:.4f}", f"{abs(exact - fast):.4f}"
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="english, danish or speed. Default: all.")
+    parser.add_argument("parts", nargs="*", help="english, danish, speed or precision. Default: all.")
     parser.add_argument("--only", action="append", help="A method. Default: all.")
     parser.add_argument("--cache", type=Path, help="Keep the models' passes here. Times then leave out what is cached.")
     given = parser.parse_args()
-    settings.CACHE, parts = given.cache or settings.CACHE, given.parts or ["english", "danish", "speed"]
+    settings.CACHE, parts = given.cache or settings.CACHE, given.parts or ["english", "danish", "speed", "precision"]
     command("import_articles", "english", DATA / "english-news/articles.csv")
     command("import_articles", "danish", DATA / "danish-news/articles.csv", "--language", "da")
     header = ["method", "AUROC", "balanced accuracy", "caught at 1%", "caught at 5%", "attribution", "CPU seconds"]
@@ -97,3 +112,5 @@ if __name__ == "__main__":
     if "speed" in parts:
         title = f"Zero-shot methods on validation texts, in {inference_dtype()}"
         table(title, ["methods", "plain loop, s", "whowrote, s", "ratio", "largest AUROC difference"], speed())
+    if "precision" in parts:
+        table("AUROC on the test split", ["method", "float32", str(inference_dtype()), "difference"], precision())
