@@ -48,6 +48,10 @@ class Design:
     def needed(self) -> int:
         return self.quota.people * len(self.conditions)
 
+    @property
+    def confidence_points(self) -> int | None:
+        return next((len(question.choices) for question in self.questions if question.name == "confidence"), None)
+
     def questions_on(self, page: str) -> list[Spec]:
         return [question for question in self.questions if question.page == page]
 

@@ -56,7 +56,7 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
             yield answers
 
     anonymise = anonymiser(backgrounds(), design.questions_on("background"))
-    points = [len(question.choices) for question in design.questions if question.name == "confidence"]
+    points = [design.confidence_points] if design.confidence_points else []
     mark = ["yes"] * (study.purpose != Study.Purpose.REAL)
     identity = [name for name in columns.IDENTITY if design.pairs or name != "second_article"]
     yield [

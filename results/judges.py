@@ -130,7 +130,7 @@ class Answers:
         person, self.position, item, said = (np.array([row[i] for row in rows], dtype=int) for i in range(4))
         self.details = [row[4] for row in rows]
         self.confidence = np.array([row[4].get("confidence", np.nan) for row in rows], dtype=float)
-        self.points = next((len(q.choices) for q in design.questions if q.name == "confidence"), 1)
+        self.points = design.confidence_points or 1
         signed = 0.5 + np.where(said, 0.5, -0.5) * self.confidence / self.points
         self.verdicts = subjects.verdicts(item, said.astype(bool), signed, person)
         self.condition = np.array([each["condition__name"] for each in self.people], dtype=str)[person]
