@@ -113,7 +113,7 @@ def measure(site, times):
     site.api("POST", "pools", json={"name": "second"})
     for path, given in POSTS.items():
         body = {"json": given} if isinstance(given, dict) else {"files": {"file": (site.folder / given).read_bytes()}}
-        seconds, answer = timed(partial(site.api, "POST", path, **body))
+        seconds, answer = timed(partial(site.api, "POST", path, timeout=600, **body))
         yield f"POST `/api/{path}/`", f"{seconds:.2f} s" + ", then a job" * isinstance(answer, list)
 
 

@@ -114,7 +114,10 @@ def test_from_a_file_to_the_download_in_the_admin_alone(site, new_page):
         tab(page, name)
         see(page, f"study-{name.lower()}")
     table = page.locator("#side-by-side tbody")
-    assert set(table.locator("th").all_inner_texts()) == {"humans", "majority", "bow", "tfidf", "fast-detectgpt"}
+    judges = table.locator("th").all_inner_texts()
+    # Detectors stand in the order in which they finished, and each queue keeps only its own order.
+    assert [name for name in judges if name != "fast-detectgpt"] == ["humans", "majority", "bow", "tfidf"]
+    assert judges[2:].count("fast-detectgpt") == 1
     assert table.locator("tr td:nth-child(2)").all_inner_texts() == ["4"] * 5
     assert page.locator("#side-by-side img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
     with page.expect_download() as download:

@@ -77,10 +77,10 @@ class Site(contextlib.ExitStack):
         (self.folder / "articles.csv").write_bytes(as_csv(rows))
         self.run("import_articles", pool, "articles.csv")
 
-    def api(self, method, path, **options):
+    def api(self, method, path, timeout=60, **options):
         self.token = self.token or self.run("drf_create_token", "admin").split()[2]
         headers = {"Authorization": f"Token {self.token}"}
-        response = httpx2.request(method, f"{self.url}/api/{path}/", headers=headers, timeout=300, **options)
+        response = httpx2.request(method, f"{self.url}/api/{path}/", headers=headers, timeout=timeout, **options)
         assert response.is_success, response.text
         return response.json() if "json" in response.headers["Content-Type"] else response.text
 
