@@ -56,6 +56,18 @@ class Pool(models.Model):
         self.refresh_from_db(from_queryset=Pool.objects.select_for_update(no_key=True))
 
 
+class Generator(models.Model):
+    """One model with one set of settings. An article that was written elsewhere has none, whatever its source."""
+
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="generators")
+    source = models.CharField(max_length=NAME_LENGTH, help_text="What its articles' source is called.")
+    model = models.TextField()
+    settings = models.JSONField(help_text="Everything that shapes its texts.")
+
+    def __str__(self) -> str:
+        return self.source
+
+
 class ArticleQuerySet(models.QuerySet["Article"]):
     def usable(self) -> "ArticleQuerySet":
         return self.filter(left_out="", words__gt=0)
@@ -81,7 +93,13 @@ class Article(models.Model):
     continues = models.TextField(blank=True, help_text="The human opening that the generator went on from.")
     aim = models.PositiveIntegerField(null=True, help_text="The words of the human text that it is cut to match.")
     unedited = models.BooleanField(default=False)
+    generator = models.ForeignKey(Generator, models.RESTRICT, null=True, editable=False, related_name="articles")
     provenance = models.JSONField(default=dict, blank=True)
+    tuned_on = models.BooleanField(default=False, editable=False, help_text="A generator may have learnt it by heart.")
+    lost_version = models.BooleanField(default=False, editable=False, help_text="Its story's other class was deleted.")
+    former_split = models.CharField(
+        max_length=10, blank=True, editable=False, help_text="Where it lay before a fix joined its story."
+    )
 
     objects = ArticleQuerySet.as_manager()
 
@@ -106,7 +124,7 @@ def body_fields(body: str) -> dict[str, Any]:
 class Snapshot(models.Model):
     """An article as it stood when a study took it. Nothing in the pool can change it."""
 
-    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body")
+    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body", "generator_id")
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="snapshots")
     key = models.CharField(max_length=NAME_LENGTH)
@@ -117,6 +135,7 @@ class Snapshot(models.Model):
     subheading = models.TextField(blank=True)
     body = models.TextField()
     digest = models.CharField(max_length=64)
+    generator = models.ForeignKey(Generator, models.RESTRICT, null=True, related_name="snapshots")
     binding = models.BooleanField(help_text="Taken by a real study, and not by a preview or a rehearsal.")
 
     def __str__(self) -> str:

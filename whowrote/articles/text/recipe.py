@@ -79,6 +79,8 @@ class Text:
     continues: str = ""
     aim: int | None = None
     unedited: bool = False
+    generator_id: int | None = None
+    lost_version: bool = False
 
     @property
     def is_machine(self) -> bool:
