@@ -43,12 +43,35 @@ class Command(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
 
-    def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
+
+class ExportCommand(Command):
+    """Writes to stdout, or to a file: some shells change the encoding of what they redirect."""
+
+    output: Path | None = None
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="Write to this file, not to stdout.")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self.output = options["output"]
+        return super().execute(*args, **options)
+
+    def write(self, chunks: Iterable[str]) -> None:
+        if self.output:
+            with new_file(Path(self.output)) as stream:
+                stream.writelines(chunk.encode() for chunk in chunks)
+            self.stdout.write(f"Wrote {self.output}.")
+            return
         if self.stdout._out is sys.stdout:
             # Windows would otherwise write its own code page and double each line end.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
-        for chunk in csv_chunks(rows):
+        for chunk in chunks:
             self.stdout.write(chunk, ending="")
+
+    def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
+        self.write(csv_chunks(rows))
 
 
 def add_options(parser: CommandParser, *options_classes: type) -> None:

@@ -31,7 +31,8 @@ from results.leaderboard import pool_results
 from whowrote.api import options_serializer
 from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.editing import save_article
-from whowrote.articles.files import article_rows, import_articles
+from whowrote.articles.exporting import article_rows
+from whowrote.articles.files import import_articles
 from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
@@ -64,6 +65,11 @@ class ArticlesUploadSerializer(UploadSerializer):
     )
     split = serializers.ChoiceField(SPLITS, required=False)
     paired_rows = serializers.BooleanField(required=False)
+
+
+class ArticlesExportSerializer(serializers.Serializer):
+    left_out_too = serializers.BooleanField(default=False, help_text="Those that are left out too.")
+    originals = serializers.BooleanField(default=False, help_text="Every article as it was before the recipe.")
 
 
 RecipeSerializer = options_serializer("RecipeSerializer", Recipe)
@@ -104,9 +110,9 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         truth = file_of(given["truth"]) if "truth" in given else None
         return said(import_articles(pool.name, Sheet(file_of(given["file"]), Layout.from_arguments(given), truth)))
 
-    @get(content_type="text/csv")
+    @get(ArticlesExportSerializer, "text/csv")
     def export_articles(self, request: Request, pk: str) -> Any:
-        return csv_download("articles", article_rows(self.get_object()))
+        return csv_download("articles", article_rows(self.get_object(), **self.given(ArticlesExportSerializer)))
 
     @starts_jobs(RecipeSerializer)
     def prepare(self, request: Request, pk: str) -> Response:

@@ -1,7 +1,7 @@
-"""Articles in and out."""
+"""Importing articles into a pool."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from django.db import transaction
 
@@ -60,10 +60,3 @@ def count_texts(texts: Sequence[Text], verb: str) -> str:
         "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles" for t in texts
     )
     return f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
-
-
-def article_rows(pool: Pool, left_out_too: bool = False) -> Iterator[Sequence[object]]:
-    columns = ["source", "story", "split", "headline", "subheading", "body"] + ["left_out"] * left_out_too
-    articles = pool.articles.all() if left_out_too else pool.articles.filter(left_out="")
-    yield ["id", *columns]
-    yield from (articles.exclude(body="", left_out__gt="").order_by("id").values_list("key", *columns).iterator())

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from whowrote.articles.auditing import audit_or_job, start_fixes
-from whowrote.articles.files import article_rows
+from whowrote.articles.exporting import article_rows
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import Shares, split_pool, start_preparation
 from whowrote.articles.text.recipe import Recipe
@@ -73,4 +73,6 @@ def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("articles.view_article")
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
-    return csv_download(f"{pool}-articles", article_rows(pool))
+    if "originals" in request.GET:
+        return csv_download(f"{pool}-originals", article_rows(pool, originals=True))
+    return csv_download(f"{pool}-articles", article_rows(pool, left_out_too="all" in request.GET))

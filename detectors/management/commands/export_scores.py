@@ -7,7 +7,7 @@ from whowrote import command
 from whowrote.articles.models import Pool
 
 
-class Command(command.Command):
+class Command(command.ExportCommand):
     help = "Write every detector's scores on a pool as CSV."
 
     def add_arguments(self, parser: CommandParser) -> None:

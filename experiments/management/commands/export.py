@@ -7,7 +7,7 @@ from experiments.models import Study
 from whowrote import command
 
 
-class Command(command.Command):
+class Command(command.ExportCommand):
     help = "Write a study's anonymised answers as CSV, a row per trial."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -7,11 +7,11 @@ from whowrote import command
 from whowrote.articles.models import Pool
 
 
-class Command(command.Command):
+class Command(command.ExportCommand):
     help = "Write a pool's fine-tune split as JSON Lines, for tuning at another provider."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
 
-    def handle(self, *, pool: str, **options: Any) -> str:
-        return "".join(training_lines(Pool.named(pool)))
+    def handle(self, *, pool: str, **options: Any) -> None:
+        self.write(training_lines(Pool.named(pool)))

@@ -10,7 +10,7 @@ from whowrote.articles.models import Pool
 from whowrote.jobs.terminal import progress_bar
 
 
-class Command(command.Command):
+class Command(command.ExportCommand):
     help = "Answer PAN's pairs with a saved detector, as JSON Lines. With --truth, the metrics go to stderr."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -19,7 +19,7 @@ class Command(command.Command):
         parser.add_argument("file")
         parser.add_argument("--truth")
 
-    def handle(self, *, pool: str, detector: str, file: str, truth: str | None, **options: Any) -> str:
+    def handle(self, *, pool: str, detector: str, file: str, truth: str | None, **options: Any) -> None:
         run = Run.named(Pool.named(pool), detector)
         with progress_bar() as report:
             rows, metrics = answer_pairs(
@@ -27,4 +27,4 @@ class Command(command.Command):
             )
         if metrics:
             self.stderr.write(json.dumps(metrics), str)
-        return "".join(json.dumps(row) + "\n" for row in rows)
+        self.write(json.dumps(row) + "\n" for row in rows)

@@ -15,7 +15,7 @@ from whowrote.articles.models import Pool
 from whowrote.options import build
 
 
-class Command(command.Command):
+class Command(command.ExportCommand):
     help = "Show people and detectors side by side, or a pool's detectors alone."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -25,17 +25,19 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="Every number, for programs.")
         command.add_options(parser, View)
 
-    def handle(self, *, study: str | None, pool: str | None, **options: Any) -> str:
+    def handle(self, *, study: str | None, pool: str | None, **options: Any) -> None:
         if study:
             analysis = Analysis(Study.named(study), build(View, options), patient=True)
             results = analysis.as_json() if options["json"] else analysis.summary
         else:
             results = pool_results(Pool.named(pool or ""))
         if options["json"]:
-            return json.dumps(results, indent=1, allow_nan=False)
+            self.write([json.dumps(results, indent=1, allow_nan=False), "\n"])
+            return
         section = side_by_side(results)
         mark = ["These answers are simulated."] * bool(results.get("simulated"))
-        return "\n".join([*mark, headline(results), "", *_aligned(section.tables[0]), "", *section.notes])
+        lines = [*mark, headline(results), "", *_aligned(section.tables[0]), "", *section.notes]
+        self.write(f"{line}\n" for line in lines)
 
 
 def _aligned(table: Table) -> Sequence[str]:
