@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from whowrote.errors import Refusal, refuse_problems
+from whowrote.tables.reading import AS_FOUND, Reading
 from whowrote.tables.writer import unguard
 
 MAX_BYTES = 200 * 2**20
@@ -47,6 +48,14 @@ class Row(NamedTuple):
 class Table:
     columns: list[str]
     rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+
+    def account(self, used: Collection[str] | None = None) -> str:
+        """How the file was read and what was left out. With `used`, the other columns are named as left out."""
+        unused = [] if used is None else [name for name in self.columns if name not in used]
+        if unused:
+            return " ".join([*self.notes, f"Columns left out: {', '.join(unused)}."])
+        return " ".join(self.notes)
 
     def match(self, aliases: Aliases, chosen: Mapping[str, str] | None = None) -> dict[str, str]:
         """Which of the file's columns holds each of ours. An empty choice means "none"."""
@@ -76,16 +85,22 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().strip("\ufeff").casefold())
 
 
-def read_table(file: File, aliases: Aliases, also: Iterable[str] = ()) -> Table:
+def read_table(file: File, aliases: Aliases, also: Iterable[str] = (), *, reading: Reading = AS_FOUND) -> Table:
     """The header is the first row that holds the most names from `aliases` and `also`."""
     if len(file.data) > MAX_BYTES:
         raise Refusal(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it into several.")
     known = {*aliases, *(name for names in aliases.values() for name in names), *map(plain, also)} - {""}
     if file.data.startswith((ZIP, OLD_EXCEL)):
-        table = _table(_workbook_grid(file.data, known), known)
+        sheet, grid = _workbook_grid(file.data, known, reading.sheet)
+        table = _table(grid, known, reading.header_row)
+        table.notes.insert(0, f"Read the sheet “{sheet}”.")
     else:
-        text = _decode(file.data)
-        table = _json_table(text) if re.match(r'\s*\[?\s*\{\s*"', text) else _table(_csv_grid(text, known), known)
+        text, encoding = _decode(file.data, reading.encoding)
+        if re.match(r'\s*\[?\s*\{\s*"', text):
+            table = _json_table(text)
+        else:
+            table = _table(_csv_grid(text, known), known, reading.header_row)
+        table.notes.insert(0, f"Read the file as {encoding}.")
     if not table.rows:
         raise Refusal("The file has no rows below its header.")
     return table
@@ -97,11 +112,12 @@ def parse_number(cell: str) -> float:
     return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, encoding: str) -> tuple[str, str]:
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     found = chardet.detect(data, encoding_era=eras, max_bytes=MAX_BYTES, no_match_encoding=None)
+    encoding = encoding or found["encoding"] or ""
     try:
-        return data.decode(found["encoding"] or "")
+        return data.decode(encoding), encoding
     except (LookupError, UnicodeError) as error:
         raise Refusal("This is not a table, or it is damaged. Save it as CSV, Excel or JSON Lines.") from error
 
@@ -139,7 +155,7 @@ def _csv_grid(text: str, known: set[str]) -> Iterator[list[str]]:
         ) from error
 
 
-def _workbook_grid(data: bytes, known: set[str]) -> Iterator[list[str]]:
+def _workbook_grid(data: bytes, known: set[str], chosen: Sequence[str]) -> tuple[str, Iterator[list[str]]]:
     try:
         if data.startswith(ZIP):
             unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -155,18 +171,18 @@ def _workbook_grid(data: bytes, known: set[str]) -> Iterator[list[str]]:
     merits = {
         name: _header([list(map(_text, row)) for row in grid[:HEADER_SEARCH_ROWS]], known)[0][0]
         for name, grid in sheets.items()
-        if grid
+        if grid and (name in chosen or not chosen)
     }
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1:
         raise Refusal(f"The sheets {' and '.join(best)} all look like the table. Save one sheet per file.")
-    return (list(map(_text, row)) for name in best for row in sheets[name])
+    return "".join(best), (list(map(_text, row)) for name in best for row in sheets[name])
 
 
-def _table(grid: Iterator[list[str]], known: set[str]) -> Table:
+def _table(grid: Iterator[list[str]], known: set[str], header_row: int | None) -> Table:
     lines = _limited(grid)
-    start = _header(lines[:HEADER_SEARCH_ROWS], known)[1]
-    header = [plain(name) for name in lines[start]] if lines else []
+    start = header_row - 1 if header_row else _header(lines[:HEADER_SEARCH_ROWS], known)[1]
+    header = [plain(name) for name in lines[start]] if start < len(lines) else []
     if twice := [name for name, count in Counter(header).items() if count > 1 and name]:
         raise Refusal(f"The column “{twice[0]}” appears more than once. Rename or remove one.")
     rows, problems = [], []
@@ -182,7 +198,7 @@ def _table(grid: Iterator[list[str]], known: set[str]) -> Table:
         cells += [""] * (len(header) - len(cells))
         rows.append(Row(number, {name: cell for name, cell in zip(header, cells, strict=False) if name}))
     refuse_problems(problems)
-    return Table([name for name in header if name], rows)
+    return Table([name for name in header if name], rows, [f"The header is row {start + 1}."])
 
 
 def _json_table(text: str) -> Table:

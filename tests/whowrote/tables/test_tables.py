@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from whowrote.errors import Refusal
 from whowrote.tables import reader
-from whowrote.tables.reader import File, parse_number, read_table
+from whowrote.tables.reader import File, Reading, parse_number, read_table
 from whowrote.tables.writer import csv_chunks
 
 pytestmark = pytest.mark.same_everywhere
@@ -132,3 +132,14 @@ def test_numbers_are_read_as_people_write_them():
 def test_a_header_of_unknown_names_is_still_the_header():
     assert rows_of(b"essay,author\nSome text,label\n") == [{"essay": "Some text", "author": "label"}]
     assert rows_of(b"\nEssay\nSome text\n") == [{"essay": "Some text"}]
+
+
+def test_the_sheet_header_row_and_encoding_can_be_chosen_and_are_named():
+    data = workbook(a=[["body"], ["x"]], b=[["id", "body"], ["essay", "year"], ["y", 2020]])
+    table = read_table(File("file", data), ALIASES, reading=Reading(sheet=("b",), header_row=2))
+    assert [row.cells for row in table.rows] == [{"essay": "y", "year": "2020"}]
+    assert all(part in table.account(used=["essay"]) for part in ("“b”", "row 2", "year"))
+
+    table = read_table(File("file", b"body\n\xe6\n"), ALIASES, reading=Reading(encoding="cp1251"))
+    assert table.rows[0].cells == {"body": "ж"}
+    assert "1251" in table.account()

@@ -1,0 +1,17 @@
+"""What the researcher can say about how a file is to be read."""
+
+from dataclasses import dataclass
+
+from whowrote.options import option
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What is not given is found from the file."""
+
+    sheet: tuple[str, ...] = option((), help="The name of a workbook's sheet to read.")
+    header_row: int | None = option(None, help="The row that holds the column names, or 0 if none does.", least=0)
+    encoding: str = option("", help="Of a text file, such as utf-8, windows-1252 or mac-roman.")
+
+
+AS_FOUND = Reading()
