@@ -21,7 +21,7 @@ FLAGS = {
 
 
 def flags_for(trials: Sequence[Trial], rules: Mapping[str, Any]) -> list[str]:
-    test = [trial for trial in trials if trial.position]
+    test = [trial for trial in trials if trial.position is not None]
     # The page's clock is finer, but only the server's is beyond the participant's reach.
     times = [min(known) for t in test if (known := [ms for ms in (t.page_ms, t.server_ms) if ms is not None])]
     failed = sum(trial.answer != trial.expected for trial in trials if trial.expected)
@@ -29,7 +29,7 @@ def flags_for(trials: Sequence[Trial], rules: Mapping[str, Any]) -> list[str]:
         "failed_checks": failed > rules["allowed_failed_checks"],
         "speeding": bool(times) and median(times) < 1000 * rules["speeding_seconds"],
         "copying": any(trial.copied for trial in test),
-        "left_tab": sum(trial.left_tab for trial in test) > rules["allowed_tab_leaves"],
+        "left_tab": len([trial for trial in test if trial.left_tab]) > rules["allowed_tab_leaves"],
         "translated": any(trial.translated for trial in test),
     }
     return [flag for flag in FLAGS if raised[flag]]

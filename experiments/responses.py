@@ -215,7 +215,7 @@ def _add_row(
     if item in person.trials or (position is not None and any(t.position == position for t in person.trials.values())):
         raise ValueError("this participant has the same article or position in an earlier row.")
     signals = {name: read(name, _whole_number, "a whole number") for name in columns.SIGNALS[:2]}
-    signals |= {name: read(name, lambda c: YES_OR_NO[c.casefold()], "1 or 0") == "yes" for name in columns.SIGNALS[2:]}
+    signals |= {name: read(name, lambda c: YES_OR_NO[c.casefold()] == "yes", "1 or 0") for name in columns.SIGNALS[2:]}
     person.trials[item] = Trial(item_id=item, position=position, answer=answer, details=answers["trial"], **signals)
 
 
@@ -257,7 +257,9 @@ def _store(study: Study, people: Mapping[str, Person]) -> tuple[list[Person], in
     finished: Counter[tuple[int, int]] = Counter()
     for participant, person in zip(participants, new.values(), strict=True):
         for step, trial in enumerate(sorted(person.trials.values(), key=lambda trial: trial.position or 0), 1):
-            trial.participant, trial.step, trial.position = participant, step, step
+            trial.participant, trial.step = participant, step
+            if not participant.order_known:
+                trial.position = step
             finished[participant.condition_id, trial.item_id or 0] += participant.is_counted
     Trial.objects.bulk_create((trial for person in new.values() for trial in person.trials.values()), batch_size=1000)
     for (condition, item), count in finished.items():
@@ -285,6 +287,7 @@ def _participant(
         device=about.pop("device", ""),
         flags=[flag for flag in about.pop("flags", "").split() if flag in FLAGS],
         background=about,
+        order_known=all(trial.position is not None for trial in person.trials.values()),
         machine_trials=len(machine & person.trials.keys()),
         stage=Participant.Stage.END,
         state=Participant.State.RUNNING if status == "unfinished" else Participant.State.FINISHED,

@@ -55,6 +55,9 @@ class Participant(models.Model):
     device = models.CharField(max_length=10, blank=True)
     in_lab = models.BooleanField(default=False)
     background = models.JSONField(default=dict)
+    order_known = models.BooleanField(
+        default=True, help_text="If not, the positions of their trials only number the rows of an imported file."
+    )
 
     state = models.CharField(max_length=15, choices=State, default=State.RUNNING)
     stage = models.CharField(max_length=15, choices=Stage, default=Stage.BACKGROUND)
@@ -117,11 +120,12 @@ class Trial(models.Model):
 
     answer = models.CharField(max_length=10, blank=True)
     details = models.JSONField(default=dict, help_text="The answers to the other trial questions.")
+    # Each of these five is empty where nobody measured it.
     page_ms = models.PositiveIntegerField(null=True)
     server_ms = models.PositiveIntegerField(null=True)
-    copied = models.BooleanField(default=False)
-    left_tab = models.BooleanField(default=False)
-    translated = models.BooleanField(default=False)
+    copied = models.BooleanField(null=True)
+    left_tab = models.BooleanField(null=True)
+    translated = models.BooleanField(null=True)
 
     class Meta:
         constraints = [

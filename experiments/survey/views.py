@@ -65,9 +65,15 @@ def current(request: HttpRequest, run: Run, slug: str) -> HttpResponse:
             save_background(run, values, page_ms is not None)
         else:
             answer = values.pop("answer")
-            signals = {name: bool(posted.get(name)) for name in ("copied", "left_tab", "translated")}
+            signals = _signals(posted, scripted=page_ms is not None)
             save_answer(run, answer=VERDICTS.get(answer, answer), details=values, page_ms=page_ms, **signals)
     return pages.redirect(request.path)
+
+
+def _signals(posted: Mapping[str, Any], scripted: bool) -> dict[str, bool | None]:
+    """The script sends only what it noticed. Without the script nobody was looking, so silence is not a no."""
+    unsent = False if scripted else None
+    return {name: True if posted.get(name) else unsent for name in ("copied", "left_tab", "translated")}
 
 
 @csrf_exempt
