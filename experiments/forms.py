@@ -7,7 +7,8 @@ from experiments.design import texts_of
 from experiments.exclusions import FLAGS
 from experiments.models import Exit, Participant, Study
 from whowrote.articles.text.recipe import HUMAN
-from whowrote.forms import PageForm, TableField
+from whowrote.forms import PageForm, TableField, options_form
+from whowrote.tables.reading import Reading
 
 LONG_TEXTS = {"consent": 12, "instructions": 4, "debrief": 4}
 
@@ -65,7 +66,7 @@ class RecruitingForm(PageForm, forms.ModelForm):
 ExitForms = forms.inlineformset_factory(Study, Exit, fields=("code", "url"), extra=0, can_delete=False, edit_only=True)
 
 
-class ResponsesForm(PageForm):
+class ResponsesForm(options_form(Reading)):  # type: ignore[misc]
     file = TableField(
         help_text="A row per answer, with the columns participant, article (its id) and answer (human or machine). "
         "It may also have position, condition, confidence and a column for each other question."

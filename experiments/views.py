@@ -13,18 +13,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiments import recruiting, studies
+from experiments.answers.importing import import_responses
 from experiments.design import design_json, plan
 from experiments.export import full_rows, response_rows
 from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
 from experiments.models import Study
 from experiments.places import cap_for
 from experiments.rehearsal import start_rehearsal
-from experiments.responses import import_responses
 from experiments.watching import progress_of
 from whowrote.errors import Refusal
 from whowrote.jobs.views import follow
+from whowrote.options import build
 from whowrote.pages import csv_download, done, download, form_page, guarded, show, site_url
 from whowrote.roles import EXPORT_FULL, VIEW_RESULTS
+from whowrote.tables.reading import Reading
 
 CHANGE = "experiments.change_study"
 
@@ -148,10 +150,15 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(CHANGE)
 def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
+
+    def add_answers(form: ResponsesForm) -> HttpResponseBase:
+        account = import_responses(study, form.cleaned_data["file"], build(Reading, form.cleaned_data))
+        return done(request, account, "study-results", pk)
+
     return form_page(
         request,
         ResponsesForm,
-        lambda form: done(request, import_responses(study, form.cleaned_data["file"]), "study-results", pk),
+        add_answers,
         "admin/form.html",
         "Import answers",
         lead="For answers that were collected elsewhere."

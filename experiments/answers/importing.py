@@ -24,6 +24,7 @@ from experiments.selection import Selection, Unit
 from whowrote.articles.preparing import shown_texts
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.reader import MISSING, File, Row, Table, parse_number, plain, read_table
+from whowrote.tables.reading import AS_FOUND, Reading
 
 ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
     "participant": ["participant_id", "subject"],
@@ -45,11 +46,11 @@ class Person:
 
 
 @transaction.atomic
-def import_responses(study: Study, file: File) -> str:
+def import_responses(study: Study, file: File, reading: Reading = AS_FOUND) -> str:
     """All or nothing. A draft is frozen around the file, and stays closed."""
     study.lock()
     study.refresh_from_db()
-    table = read_table(file, ALIASES, also=study.questions.values_list("name", flat=True))
+    table = read_table(file, ALIASES, also=study.questions.values_list("name", flat=True), reading=reading)
     matched = table.match(ALIASES)
     table.require(matched, "participant", "article", "answer")
     names = {theirs: ours for ours, theirs in matched.items()}
@@ -75,6 +76,7 @@ def import_responses(study: Study, file: File) -> str:
         )
         * skewed
         + (f" The study has no question for these columns: {', '.join(sorted(unused))}." if unused else "")
+        + f" {table.account()}"
     )
 
 

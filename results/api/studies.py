@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiments import recruiting, studies
+from experiments.answers.importing import import_responses
 from experiments.exclusions import FLAGS
 from experiments.export import full_rows, response_rows
 from experiments.models import Condition, Study
 from experiments.rehearsal import start_rehearsal
-from experiments.responses import import_responses
 from experiments.watching import progress_of
 from results.analysis import Analysis, View, current_analysis
 from results.api.actions import Resource, UploadSerializer, file_of, get, post, queued, said, starts_jobs

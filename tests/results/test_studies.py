@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from detectors.files import import_scores
 from detectors.models import Run
 from experiments.anonymising import anonymiser
+from experiments.answers.importing import import_responses
 from experiments.exclusions import overrule
 from experiments.models import Participant, Study
 from experiments.questions import Spec
-from experiments.responses import import_responses
 from experiments.studies import open_study
 from results import stored_model
 from results.harder import create_harder_study

@@ -2,9 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from experiments.answers.importing import import_responses
 from experiments.models import Study
-from experiments.responses import import_responses
 from whowrote import command
+from whowrote.options import build
+from whowrote.tables.reading import Reading
 
 
 class Command(command.Command):
@@ -13,6 +15,7 @@ class Command(command.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study")
         parser.add_argument("file")
+        command.add_options(parser, Reading)
 
     def handle(self, *, study: str, file: str, **options: Any) -> str:
-        return import_responses(Study.named(study), command.load_file(file))
+        return import_responses(Study.named(study), command.load_file(file), build(Reading, options))

@@ -1,7 +1,7 @@
 import pytest
 
+from experiments.answers.importing import import_responses
 from experiments.models import Trial
-from experiments.responses import import_responses
 from tests.making import as_file, make_study
 from tests.visitors import Visitor
 
