@@ -36,7 +36,8 @@ from whowrote.articles.files import import_articles
 from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
-from whowrote.articles.preparing import Shares, split_pool, start_preparation
+from whowrote.articles.preparing import start_preparation
+from whowrote.articles.splitting import Shares, split_pool
 from whowrote.articles.text.recipe import SPLITS, LeftOut, Recipe
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job

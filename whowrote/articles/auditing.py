@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from whowrote.articles.models import Pool
-from whowrote.articles.preparing import move_stories, shown_texts, start_preparation
+from whowrote.articles.preparing import shown_texts, start_preparation
+from whowrote.articles.splitting import move_stories
 from whowrote.articles.text import audit
 from whowrote.articles.text.recipe import Text, fitting_recipe
 from whowrote.jobs.models import Job

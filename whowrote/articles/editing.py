@@ -2,7 +2,7 @@ from django.db import transaction
 
 from whowrote.articles.layouts import source_name
 from whowrote.articles.models import Article, body_fields
-from whowrote.articles.preparing import move_stories
+from whowrote.articles.splitting import move_stories
 from whowrote.articles.text.recipe import LeftOut, prepare
 
 

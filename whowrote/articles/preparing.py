@@ -1,10 +1,9 @@
-"""Applying a recipe to a pool, and splitting it by story."""
+"""Applying a recipe to a pool."""
 
 import dataclasses
-import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +14,7 @@ from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
-from whowrote.options import build, option
+from whowrote.options import build
 
 
 def start_preparation(pool: Pool, recipe: Recipe) -> Job:
@@ -67,62 +66,3 @@ def describe_pool(pool: Pool) -> str:
     return f"{pool} has {human:,} human and {usable.count() - human:,} machine articles." + (
         f" Left out: {reasons}." if reasons else ""
     )
-
-
-@dataclass(frozen=True)
-class Shares:
-    finetune: int = option(
-        0, least=0, most=100, main=True, label="Fine-tune, %", help="Stories to tune a generator on."
-    )
-    train: int = option(0, least=0, most=100, main=True, label="Train, %", help="Stories to fit detectors on.")
-    validation: int = option(
-        0,
-        least=0,
-        most=100,
-        main=True,
-        label="Validation, %",
-        help="Stories to check training on. The rest is the test.",
-    )
-    seed: int = option(0, help="The same seed gives the same split.")
-
-
-def split_pool(pool: Pool, shares: Shares) -> str:
-    ends = [
-        shares.finetune,
-        shares.finetune + shares.train,
-        shares.finetune + shares.train + shares.validation,
-    ]
-    if ends[-1] > 100:
-        raise Refusal(f"The shares add up to {ends[-1]}%, which is more than the pool.")
-    texts = pool.articles.texts()
-    tuned = pool.jobs.filter(kind="tune").exclude(state=Job.State.FAILED).exists()
-    # A generator has read the fine-tune stories, so they can never become anything else.
-    fixed = {text.story for text in texts if tuned and text.split == "finetune"}
-    classes = defaultdict(set)
-    for text in texts:
-        if text.story not in fixed:
-            classes[text.story].add(None if text.left_out or not text.body else text.is_machine)
-    strata = defaultdict(list)
-    for story in sorted(classes):
-        strata[frozenset(classes[story] - {None})].append(story)
-    chosen = {}
-    for kind, stories in strata.items():
-        random.Random(shares.seed).shuffle(stories)
-        for rank, story in enumerate(stories):
-            passed = sum(100 * (rank + 0.5) >= end * len(stories) for end in ends)
-            # Nothing can be tuned on a prompt or on a machine text.
-            chosen[story] = ("finetune" if False in kind else "test", "train", "validation", "test")[passed]
-    move_stories(pool, chosen)
-    counts = Counter(pool.articles.usable().values_list("split", flat=True))
-    return "Articles by split: " + ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items())) + "."
-
-
-@transaction.atomic
-def move_stories(pool: Pool, splits: Mapping[str, str]) -> None:
-    moved = defaultdict(list)
-    for pk, story, split in pool.articles.values_list("pk", "story", "split"):
-        if splits.get(story, split) != split:
-            moved[splits[story]].append(pk)
-    for split, ids in moved.items():
-        for start in range(0, len(ids), 900):
-            pool.articles.filter(pk__in=ids[start : start + 900]).update(split=split)

@@ -9,7 +9,8 @@ from django.shortcuts import get_object_or_404
 from whowrote.articles.auditing import audit_or_job, start_fixes
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.models import Pool
-from whowrote.articles.preparing import Shares, split_pool, start_preparation
+from whowrote.articles.preparing import start_preparation
+from whowrote.articles.splitting import Shares, split_pool
 from whowrote.articles.text.recipe import Recipe
 from whowrote.errors import Refusal
 from whowrote.forms import options_form

@@ -230,3 +230,9 @@ def test_an_abbreviation_in_a_script_without_capitals_is_no_giveaway():
         Text(source=source, body=f"市议会今天开会{word}。") for source, word in (("human", "GDP"), ("bot", "了"))
     ] * 30
     assert [finding.cue for finding in find_giveaways(texts, "zh") if "case" in finding.cue] == []
+
+
+def test_a_generated_text_matches_its_human_text_where_that_stays_whole():
+    long = prose(random.Random(0), 900)
+    assert prepare_one(Text(original=long), UNCUT, "en").body == long
+    assert count_words(prepare_one(Text(source="bot", original=long, aim=630), UNCUT, "en").body) in range(624, 637)

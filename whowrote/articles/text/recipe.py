@@ -104,7 +104,7 @@ def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
     if text.unedited or not text.original:
         return replace(text, body=text.original, left_out=left_out)
     whole = clean(text, recipe, language)[1]
-    body = cut(whole, language, recipe.min_words, recipe.max_words, text.aim) if recipe.max_words else whole
+    body = _within_range(whole, recipe, language, text.aim)
     if recipe.boilerplate and text.is_machine and marks.REFUSAL.match(marks.REASONING.sub("", text.original)):
         left_out = left_out or LeftOut.REFUSAL
     if not body or count_words(body) < recipe.min_words:
@@ -155,6 +155,15 @@ def fitting_recipe(humans: Sequence[Text], language: str, opening_words: int) ->
     lengths = sorted(count_words(text.body) for text in prepared if not text.left_out)
     short = lengths[len(lengths) // 10] if lengths else Recipe.min_words
     return replace(recipe, min_words=Recipe.min_words if short >= Recipe.min_words else short * 3 // 4)
+
+
+def _within_range(whole: str, recipe: Recipe, language: str, aim: int | None) -> str | None:
+    if recipe.max_words:
+        return cut(whole, language, recipe.min_words, recipe.max_words, aim)
+    if aim:
+        # Human texts stay whole, and a generated one still matches the length of its own.
+        return cut(whole, language, recipe.min_words, count_words(whole), aim) or whole
+    return whole
 
 
 def _usable(texts: Sequence[Text]) -> list[Text]:

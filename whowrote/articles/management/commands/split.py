@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from whowrote import command
 from whowrote.articles.models import Pool
-from whowrote.articles.preparing import Shares, split_pool
+from whowrote.articles.splitting import Shares, split_pool
 from whowrote.options import build
 
 
