@@ -6,7 +6,6 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from rest_framework.authtoken.models import Token
 
 from experiments.models import Study
 from whowrote.articles.models import Pool
@@ -96,12 +95,3 @@ def pool(request: HttpRequest, pk: int) -> HttpResponse:
         jobs=found.jobs.wholes()[:5],
         **_path_context(found),
     )
-
-
-@guarded()
-def api_token(request: HttpRequest) -> HttpResponse:
-    token = None
-    if request.method == "POST":
-        Token.objects.filter(user=request.user).delete()
-        token = Token.objects.create(user=request.user)
-    return show(request, "admin/api_token.html", "API", token=token)

@@ -4,7 +4,6 @@ from results import home, views
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("api-token/", home.api_token, name="api-token"),
     path("pools/<int:pk>/", home.pool, name="pool"),
     path("pools/<int:pk>/leaderboard/", views.leaderboard, name="pool-leaderboard"),
     path("pools/<int:pk>/leaderboard/<slug:name>.<slug:kind>", views.leaderboard_part),

@@ -1,6 +1,6 @@
 from django.apps import AppConfig, apps
 from django.contrib.admin import apps as admin_apps
-from django.db.models.signals import post_migrate, pre_migrate
+from django.db.models.signals import post_migrate, pre_migrate, pre_save
 
 from whowrote.roles import create_roles
 from whowrote.upgrade import back_up_before_migrating
@@ -11,6 +11,10 @@ class GroundConfig(AppConfig):
     name = "whowrote"
 
     def ready(self) -> None:
+        from whowrote.accounts import end_token_with_password  # Models cannot be imported earlier.
+
+        pre_save.connect(end_token_with_password, sender=apps.get_model("auth", "User"))
+
         # The auth app is listed after ours, so by its turn our permissions exist.
         post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
         pre_migrate.connect(back_up_before_migrating, sender=apps.get_app_config("auth"))

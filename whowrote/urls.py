@@ -4,6 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from whowrote.token_page import api_token
+
 
 def health(request: HttpRequest) -> HttpResponse:
     try:
@@ -20,6 +22,7 @@ urlpatterns = [
     path("s/", include("experiments.survey.urls")),
     path("healthz", health),
     path("api/", include("results.api.urls")),
+    path("admin/api-token/", api_token, name="api-token"),
     path("admin/", include("results.urls")),
     path("admin/", include("experiments.urls")),
     path("admin/", include("generation.urls")),
