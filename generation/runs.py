@@ -14,8 +14,9 @@ from generation.backends import Backend, Reply
 from generation.backends.api import ApiBackend
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
+from generation.sources import choose_source, claim_generator, find_generator
 from whowrote.articles.layouts import source_name
-from whowrote.articles.models import NAME_LENGTH, Article, Pool
+from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
 from whowrote.articles.text import marks, overlap
 from whowrote.articles.text.recipe import HUMAN, LeftOut, Text, prepare_one
@@ -25,7 +26,6 @@ from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
 from whowrote.jobs.sharing import share_out
-from whowrote.names import unused_name
 from whowrote.options import build
 
 SAMPLES = 3
@@ -47,7 +47,7 @@ def start_generation(pool: Pool, options: GenerationOptions, *, sample: bool = F
     """For one of `single_runs`. A sample writes a few articles to look at and stores none."""
     pool.lock()
     plan = Plan(pool, options)
-    source = _source(pool, options.name, plan.settings())
+    source = choose_source(pool, options.name, plan.settings())
     if not sample and pool.jobs.unfinished().filter(kind="generate", arguments__source=source).exists():
         raise Refusal(f"{source} is already being generated. See Jobs.")
     arguments = {
@@ -64,20 +64,12 @@ def start_generation(pool: Pool, options: GenerationOptions, *, sample: bool = F
     )
 
 
-def _source(pool: Pool, name: str, wanted: dict[str, Any]) -> str:
-    """The same settings go on with the same source. Other settings never mix into it."""
-    taken = dict.fromkeys(pool.articles.values_list("source", flat=True).distinct())
-    for job in pool.jobs.filter(kind="generate"):
-        if job.is_unfinished or job.arguments["source"] in taken:
-            taken[job.arguments["source"]] = job.arguments["settings"]
-    return unused_name(name, {source for source, used in taken.items() if used != wanted})
-
-
-def run_generation(progress: Progress, options: dict[str, Any], source: str, **recorded: Any) -> str:
+def run_generation(progress: Progress, options: dict[str, Any], settings: dict[str, Any], source: str) -> str:
     pool = progress.job.pool
-    plan = Plan(pool, build(GenerationOptions, options))
+    plan = _plan(pool, options, settings)
     if not source:
         return _try_a_few(progress, plan)
+    source = _confirm_source(progress, plan)
     orders = plan.orders(source)
     if plan.options.base_url:
         progress.show(estimate=plan.estimate(orders))
@@ -86,15 +78,39 @@ def run_generation(progress: Progress, options: dict[str, Any], source: str, **r
         if plan.options.base_url or not share_out(progress, "generate-part", stories, **progress.job.arguments):
             _write_and_save(progress, plan, orders, source)
     finally:
-        if pool.articles.filter(source=source).exists():
+        if _written(plan, source).exists():
             prepare_pool(pool)
-    return _summary(pool, source)
+    return _summary(plan, source)
 
 
-def run_part(progress: Progress, items: list[str], options: dict[str, Any], source: str, **recorded: Any) -> str:
-    plan, stories = Plan(progress.job.pool, build(GenerationOptions, options)), set(items)
+def run_part(
+    progress: Progress, items: list[str], options: dict[str, Any], settings: dict[str, Any], source: str
+) -> str:
+    plan, stories = _plan(progress.job.pool, options, settings), set(items)
     _write_and_save(progress, plan, [order for order in plan.orders(source) if order.human.story in stories], source)
     return "Written."
+
+
+def _plan(pool: Pool, options: dict[str, Any], settings: dict[str, Any]) -> Plan:
+    """With the prompt that "auto" meant when the job was made, whatever has been imported since."""
+    return Plan(pool, replace(build(GenerationOptions, options), prompt=settings["prompt"]))
+
+
+def _confirm_source(progress: Progress, plan: Plan) -> str:
+    """While the job waited or was stopped, an import or another run may have taken its source."""
+    job = progress.job
+    with progress.saving(advances=False):
+        job.pool.lock()
+        source = choose_source(job.pool, plan.options.name, plan.settings(), resumed=job)
+        job.arguments["source"] = source
+        job.title = f"Generate {source} on {job.pool}"
+        progress.row().update(arguments=job.arguments, title=job.title)
+    return source
+
+
+def _written(plan: Plan, source: str) -> ArticleQuerySet:
+    generator = find_generator(plan.pool, source, plan.settings())
+    return plan.pool.articles.filter(generator=generator) if generator else plan.pool.articles.none()
 
 
 def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
@@ -104,8 +120,10 @@ def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source:
         if pool.recipe != plan.recipe:
             prepare_pool(pool, plan.recipe)
         with progress.saving():
-            pool.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
-            Article.objects.bulk_create([Article.of(pool, draft, provenance=provenance | used)], ignore_conflicts=True)
+            generator = claim_generator(pool, source, plan.settings())
+            generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
+            article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=provenance | used)
+            Article.objects.bulk_create([article], ignore_conflicts=True)
 
 
 def _write(progress: Progress, plan: Plan, orders: list[Order], source: str) -> Iterator[tuple[Text, dict[str, Any]]]:
@@ -182,14 +200,15 @@ def _try_a_few(progress: Progress, plan: Plan) -> str:
     return f"Nothing was stored. The whole run would write {len(orders):,} articles{cost}."
 
 
-def _summary(pool: Pool, source: str) -> str:
-    records = list(pool.articles.filter(source=source).values_list("provenance", flat=True))
+def _summary(plan: Plan, source: str) -> str:
+    pool, written = plan.pool, _written(plan, source)
+    records = list(written.values_list("provenance", flat=True))
     faults = Counter(record["fault"] for record in records if record.get("fault"))
     tokens = sum(record.get("prompt_tokens", 0) + record.get("completion_tokens", 0) for record in records)
     failed = ", ".join(f"{count:,} {fault} ({count / len(records):.0%})" for fault, count in faults.most_common())
     if faults.total() == len(records):
         # Failures leave their stories out, and a run of nothing else would empty the pool.
-        pool.articles.filter(source=source).delete()
+        written.filter(left_out=LeftOut.FAILED).delete()
         prepare_pool(pool)
         raise Refusal(f"{source} wrote nothing usable: {failed}. Try a few with another model, prompt or token limit.")
     return (
