@@ -3,18 +3,27 @@
 import math
 import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
+from django.utils.formats import get_format
 from django.utils.translation import gettext as _
 
-from whowrote.tables.reader import parse_number
+from whowrote.tables.numbers import POINT, AmbiguousNumber, read_number
 
 MAX_TEXT = 5000
+NAME_LENGTH = 60
+LARGEST_NUMBER = 10**15
+CONFIDENCE = "confidence"
+IMPORTED = "imported_"
+"""Before the name of an imported column whose own name a question cannot have."""
 COMPARISON = re.compile(r"(<=|>=|<|>|=)\s*(-?\d+(?:\.\d+)?)")
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 
 Value = str | int | float
+NumberReader = Callable[[str], float]
+WITH_DECIMAL_POINT: NumberReader = partial(read_number, decimal_mark=POINT)
 
 
 def lines(text: str) -> list[str]:
@@ -49,7 +58,12 @@ class Spec:
             return [(line.partition("|")[0].strip(), line.rpartition("|")[2].strip()) for line in lines(self.options)]
         return []
 
-    def parse(self, given: str) -> Value | None:
+    @property
+    def is_imported(self) -> bool:
+        """Made from a column of a file: nobody has worded it."""
+        return self.label == self.name and not self.required
+
+    def parse(self, given: str, number_reader: NumberReader = WITH_DECIMAL_POINT) -> Value | None:
         """The value to store, or None for no answer. Raises ValueError with words for the participant."""
         given = given.replace("\x00", "").replace("\r\n", "\n").strip()
         if not given:
@@ -59,7 +73,7 @@ class Spec:
                 raise ValueError(_("Please write at most %(count)s characters.") % {"count": MAX_TEXT})
             return given
         if self.kind == "number":
-            return self._number(given)
+            return self._number(given, number_reader)
         spelled = {label.casefold(): value for value, label in self.choices} | {
             v.casefold(): v for v, _ in self.choices
         }
@@ -85,12 +99,16 @@ class Spec:
     def _comparison(self, rule: str) -> re.Match[str] | None:
         return COMPARISON.fullmatch(rule) if self.kind in ("number", "scale") else None
 
-    def _number(self, given: str) -> int | float:
+    def _number(self, given: str, number_reader: NumberReader) -> int | float:
         try:
-            number = parse_number(given.removesuffix("%"))
+            number = number_reader(given.removesuffix("%").strip())
+        except AmbiguousNumber as ambiguous:
+            large, small = ambiguous.spelled(get_format("DECIMAL_SEPARATOR"))
+            question = _("Do you mean %(large)s or %(small)s? Please write it that way.")
+            raise ValueError(question % {"large": large, "small": small}) from ambiguous
         except ValueError:
             number = math.nan
-        if not abs(number) < 1e15:
+        if not abs(number) < LARGEST_NUMBER:
             raise ValueError(_("Please enter a number."))
         if self.least is not None and number < self.least:
             raise ValueError(_("Please enter %(least)g or more.") % {"least": self.least})

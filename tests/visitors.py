@@ -49,7 +49,7 @@ class Visitor:
         form, options = self.page.css_first("form"), {}
         for field in form.css("input"):
             about = field.attributes
-            options.setdefault(about["name"], []).append("30" if about["type"] == "number" else about["value"] or "")
+            options.setdefault(about["name"], []).append("30" if "inputmode" in about else about["value"] or "")
         data = {name: self.chance.choice(values) for name, values in options.items()} | answers
         return form.attributes["action"], {name: value for name, value in data.items() if value is not None}
 

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from experiments.design import Design
 from experiments.questions import Spec, coded
+from experiments.survey.numbers import read_typed_number
 from whowrote.articles.languages import direction
 
 HEADERS = {
@@ -59,7 +60,7 @@ def read_answers(questions: Sequence[Spec], posted: Mapping[str, Any]) -> tuple[
     values, errors = {}, {}
     for question in questions:
         try:
-            value = question.parse(posted.get(question.name, ""))
+            value = question.parse(posted.get(question.name, ""), read_typed_number)
         except ValueError as error:
             errors[question.name] = str(error)
             continue

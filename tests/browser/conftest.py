@@ -62,7 +62,7 @@ def violations(page):
 def fill_in(page):
     for box in page.locator("input[type=checkbox]").all():
         box.check()
-    for number in page.locator("input[type=number]").all():
+    for number in page.locator("input[inputmode]").all():
         number.fill("34")
     for question in page.locator("fieldset:has([type=radio])").all():
         question.locator("label").nth(1).click()

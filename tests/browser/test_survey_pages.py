@@ -100,7 +100,7 @@ def test_a_study_can_be_finished_by_keyboard(site, new_page):
             with page.expect_navigation():
                 page.keyboard.press("Enter")
         else:
-            page.keyboard.type("52" if kind == "number" else " ")
+            page.keyboard.type("52" if kind == "text" else " ")
     assert [row["age"] for row in stored(site, "keys")] == ["52", "52"]
 
 
@@ -152,3 +152,21 @@ def test_a_cold_trial_page_is_three_small_requests_to_this_site(site, new_page):
     assert [response.url.startswith(site.url) for response in responses] == [True] * 3
     assert sum(len(response.body()) for response in responses) <= 30_000
     assert responses[0].headers["referrer-policy"] == "no-referrer"
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_the_browser_leaves_a_typed_number_to_the_server(site, new_page, javascript):
+    page = new_page(**PHONE, java_script_enabled=javascript)
+    page.goto(f"{site.url}/s/plain/?PROLIFIC_PID=number-{javascript}")
+    fill_in(page)
+    go_on(page)
+    fill_in(page)
+    for typed in ("25.000", "25,5"):
+        page.get_by_label("How old are you?").clear()
+        page.get_by_label("How old are you?").press_sequentially(typed)
+        go_on(page)
+        if typed == "25.000":
+            expect(page.get_by_text("Do you mean 25000 or 25?")).to_be_visible()
+            look(page, "survey-number")
+    take_survey(page)
+    assert {row["age"] for row in stored(site, f"number-{javascript}")} == {"25.5"}
