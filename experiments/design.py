@@ -12,7 +12,7 @@ from django.utils import timezone
 from experiments.assignment import Quota
 from experiments.defaults import default_texts
 from experiments.models import Cell, Item, Study
-from experiments.questions import Spec
+from experiments.questions import CONFIDENCE, IMPORTED, Spec
 from experiments.selection import Selection, Unit, Wish, select
 from whowrote.articles.models import Snapshot, digest_of
 from whowrote.articles.preparing import shown_texts
@@ -36,7 +36,7 @@ class Design:
         self.settings, self.texts = stored["settings"], stored["texts"]
         self.articles_language: str = stored["articles_language"]
         self.overruled: dict[str, Any] | None = stored["overruled"]
-        self.questions = [Spec(**question) for question in stored["questions"]]
+        self.questions = [_as_read(Spec(**question)) for question in stored["questions"]]
         self.conditions = {condition["name"]: condition for condition in stored["conditions"]}
         quota = stored["quota"]
         strata = {(machine, generator): size for machine, generator, size in quota["strata"]}
@@ -50,10 +50,18 @@ class Design:
 
     @property
     def confidence_points(self) -> int | None:
-        return next((len(question.choices) for question in self.questions if question.name == "confidence"), None)
+        return next((len(question.choices) for question in self.questions if question.name == CONFIDENCE), None)
 
     def questions_on(self, page: str) -> list[Spec]:
         return [question for question in self.questions if question.page == page]
+
+
+def _as_read(question: Spec) -> Spec:
+    """A stored design may call a column of words confidence. Its hash fixes that, so it is renamed only here."""
+    is_scale = question.page == "trial" and question.choices and all(value.isdecimal() for value, _ in question.choices)
+    if question.name != CONFIDENCE or is_scale:
+        return question
+    return dataclasses.replace(question, name=IMPORTED + CONFIDENCE, label=IMPORTED + CONFIDENCE)
 
 
 def design_of(study: Study) -> Design:

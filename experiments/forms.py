@@ -69,7 +69,7 @@ ExitForms = forms.inlineformset_factory(Study, Exit, fields=("code", "url"), ext
 class ResponsesForm(options_form(Reading)):  # type: ignore[misc]
     file = TableField(
         help_text="A row per answer, with the columns participant, article (its id) and answer (human or machine). "
-        "It may also have position, condition, confidence and a column for each other question."
+        "It may also have position, condition, status, confidence and a column for each other question."
     )
 
 

@@ -103,17 +103,11 @@ def cookie_name(study_id: int) -> str:
 
 
 def payment_rows(study: Study) -> Iterator[Sequence[object]]:
-    """Ids and how far each person came. Nothing here leads to their answers: no pseudonym, duration or flag."""
+    """Ids and how far each person came. That alone can single out their answers, so it is full data."""
     yield ["panel_id", "status"]
     people = study.participants.exclude(panel_id="").order_by("panel_id")
     for panel_id, state, finished in people.values_list("panel_id", "state", "withdrew_after_finishing"):
         yield panel_id, "finished, then withdrawn" if finished else status_of(state, excluded=False)
-
-
-def purge_panel_ids(study: Study) -> int:
-    """Those who are answering right now keep theirs for the way back, and a one-time link must not work again."""
-    others = study.participants.exclude(pk__in=study.participants.present())
-    return others.exclude(panel_id="").exclude(panel_id__startswith=INVITED).update(panel_id="")
 
 
 def _invitations(study: Study) -> signing.Signer:

@@ -18,6 +18,7 @@ from experiments.design import design_json, plan
 from experiments.export import full_rows, response_rows
 from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
 from experiments.models import Study
+from experiments.panel_ids import purge_panel_ids
 from experiments.places import cap_for
 from experiments.rehearsal import start_rehearsal
 from experiments.watching import progress_of
@@ -86,7 +87,7 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
                 raise Refusal(f"To erase the panel ids, type the study's name: {study}.")
             return done(
                 request,
-                f"{recruiting.purge_panel_ids(study):,} panel ids are erased.",
+                f"{purge_panel_ids(study):,} panel ids are erased.",
                 "study-recruiting",
                 pk,
             )
@@ -211,13 +212,13 @@ def export_full(request: HttpRequest, pk: int) -> HttpResponseBase:
     return csv_download(f"{study}-full-NOT-ANONYMISED", full_rows(study, request.user.get_username()))
 
 
-@guarded(CHANGE)
+@guarded(CHANGE, EXPORT_FULL)
 def who_to_pay(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
     return csv_download(f"{study}-who-to-pay", recruiting.payment_rows(study))
 
 
-@guarded(CHANGE)
+@guarded(CHANGE, EXPORT_FULL)
 def invitations(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
     return csv_download(f"{study}-links", recruiting.invitation_rows(study, site_url(request)))

@@ -5,6 +5,9 @@ from django.utils import timezone
 
 from experiments.models.study import Condition, Item, Study
 
+ERASED = "erased "
+"""With the pseudonym, what stands in place of an imported id once the panel ids are erased."""
+
 
 def new_token() -> str:
     return secrets.token_hex(16)
@@ -60,6 +63,9 @@ class Participant(models.Model):
     )
 
     state = models.CharField(max_length=15, choices=State, default=State.RUNNING)
+    state_inferred = models.BooleanField(
+        default=False, help_text="Their file gave no status, so the number of their answers decides it."
+    )
     stage = models.CharField(max_length=15, choices=Stage, default=Stage.BACKGROUND)
     step = models.PositiveIntegerField(default=1)
     started_at = models.DateTimeField(null=True)

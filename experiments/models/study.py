@@ -8,14 +8,16 @@ from django.db import models
 from django.urls import reverse
 
 from experiments.columns import RESERVED_NAMES
-from experiments.questions import Spec
+from experiments.questions import CONFIDENCE, LARGEST_NUMBER, Spec
 from whowrote.articles.models import NAME_LENGTH, Pool, Snapshot
 from whowrote.errors import Refusal
 
 SLUG_HELP = "It appears in the participants' link, so use only letters, digits and hyphens, as in first-study."
+NAME_HELP = "Use small letters, digits and _, as in first_language."
 
 
 def between(least: int, most: int) -> list:
+    """A number without such bounds needs a big field: SQLite takes 64 bits in any field, and PostgreSQL does not."""
     return [MinValueValidator(least), MaxValueValidator(most)]
 
 
@@ -84,22 +86,22 @@ class Study(models.Model):
     only_machine_articles = models.JSONField(null=True, editable=False)
     selected_against = models.CharField(max_length=NAME_LENGTH, blank=True, editable=False)
     tell_share = models.BooleanField("tell participants the share of machine articles", default=False)
-    seed = models.PositiveIntegerField(default=new_seed, help_text="Fixes the selection and the assignment.")
+    seed = models.PositiveBigIntegerField(default=new_seed, help_text="Fixes the selection and the assignment.")
     texts = models.JSONField(default=dict, editable=False, help_text="Only those that differ from the defaults.")
 
     attention_checks = models.PositiveIntegerField(default=0, validators=between(0, 10), help_text="Per person.")
-    allowed_failed_checks = models.PositiveIntegerField(default=0)
-    speeding_seconds = models.PositiveIntegerField(
+    allowed_failed_checks = models.PositiveBigIntegerField(default=0)
+    speeding_seconds = models.PositiveBigIntegerField(
         "speeding, seconds", default=5, help_text="A median time per trial below this is speeding."
     )
-    allowed_tab_leaves = models.PositiveIntegerField(default=2, help_text="Trials on which one may leave the tab.")
+    allowed_tab_leaves = models.PositiveBigIntegerField(default=2, help_text="Trials on which one may leave the tab.")
     exclude_for = models.JSONField(default=list, blank=True, help_text="What is not ticked is only flagged.")
 
     panel = models.CharField(max_length=10, choices=Panel, default=Panel.OPEN)
     id_parameter = models.SlugField(
         blank=True, help_text="The link parameter with the panel id. Empty: the panel's usual one."
     )
-    participant_cap = models.PositiveIntegerField(
+    participant_cap = models.PositiveBigIntegerField(
         null=True, blank=True, help_text="Finishers plus people still there. Empty: a quarter above the need."
     )
     invitations = models.PositiveIntegerField(
@@ -108,6 +110,7 @@ class Study(models.Model):
         validators=between(0, 100_000),
         help_text="Above 0, only these links let people in.",
     )
+    spent_invitations = models.JSONField(default=list, editable=False, help_text="Used links whose ids were erased.")
     barred = models.ManyToManyField("self", symmetrical=False, blank=True, verbose_name="bar people who took")
 
     opened_at = models.DateTimeField(null=True)
@@ -161,9 +164,7 @@ class Question(models.Model):
     )
     name = models.CharField(
         max_length=60,
-        validators=[
-            RegexValidator(r"\A[a-z](_?[a-z0-9])*\Z", "Use small letters, digits and _, as in first_language.")
-        ],
+        validators=[RegexValidator(r"\A[^\W\d_](_?[^\W_])*\Z", NAME_HELP)],
         help_text="Its column in the export.",
     )
     kind = models.CharField(
@@ -174,12 +175,16 @@ class Question(models.Model):
     options = models.TextField(blank=True, help_text="One per line. A scale stores 1, 2, 3. “dk | Denmark” stores dk.")
     required = models.BooleanField(default=True)
     identifying = models.BooleanField(default=True, help_text="Rare answers are masked in anonymised exports.")
-    least = models.FloatField("lowest number", null=True, blank=True)
-    most = models.FloatField("highest number", null=True, blank=True)
+    least = models.FloatField(
+        "lowest number", null=True, blank=True, validators=between(-LARGEST_NUMBER, LARGEST_NUMBER)
+    )
+    most = models.FloatField(
+        "highest number", null=True, blank=True, validators=between(-LARGEST_NUMBER, LARGEST_NUMBER)
+    )
     screen_out = models.TextField(
         "screen out if", blank=True, help_text="One per line: an option, or a rule such as > 65."
     )
-    order = models.PositiveIntegerField(default=100)
+    order = models.PositiveBigIntegerField(default=100)
 
     class Meta:
         ordering = ["page", "order", "id"]
@@ -194,11 +199,13 @@ class Question(models.Model):
     def clean(self) -> None:
         spec = self.spec()
         values = [value.casefold() for value, _ in spec.choices]
+        if self.name != self.name.casefold():
+            raise ValidationError({"name": NAME_HELP})
         if self.name in RESERVED_NAMES:
             raise ValidationError({"name": "The export has a column of this name already. Choose another."})
         if self.kind in ("choice", "scale") and (len(set(values) - {""}) < max(2, len(values))):
             raise ValidationError({"options": "Give at least two options, one per line, all different."})
-        if self.name == "confidence" and (self.kind, self.page) != ("scale", "trial"):
+        if self.name == CONFIDENCE and (self.kind, self.page) != ("scale", "trial"):
             raise ValidationError(
                 {"kind": "The results read confidence as a scale on every trial, from unsure to sure."}
             )

@@ -96,6 +96,8 @@ class Visit:
             return self._notice(_("This study is by invitation. Please use the whole link that you were sent."), 403)
         if response := self._resume():
             return response
+        if self.study.invitations and self.panel_id in self.study.spent_invitations:
+            return self._notice(_("You have already taken part in this study. Thank you."))
         if recruiting.is_barred(self.study, self.panel_id, self.request.COOKIES if self.remembers else {}):
             return self.turn_away(Exit.Kind.SCREENED_OUT)
         if self.study.state != Study.State.OPEN:

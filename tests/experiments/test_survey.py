@@ -11,6 +11,7 @@ from experiments import recruiting
 from experiments.design import design_of
 from experiments.exclusions import overrule
 from experiments.models import Cell, Participant, Study, Trial
+from experiments.panel_ids import purge_panel_ids
 from experiments.studies import copy_study, make_preview, open_study, set_state, set_texts
 from experiments.survey.entry import device_of
 from tests.making import article_rows, make_pool, make_study
@@ -366,7 +367,7 @@ def test_a_one_time_link_works_once_even_after_a_purge():
     _, (_, first), (_, second) = recruiting.invitation_rows(study, "")
     assert Visitor(ENTRY).response.status_code == Visitor(first[:-1]).response.status_code == 403
     Visitor(first).finish()
-    recruiting.purge_panel_ids(study)
+    purge_panel_ids(study)
     assert "already taken part" in Visitor(first).text
     assert Visitor(second).start().step == "trial-1"
 
@@ -387,9 +388,9 @@ def test_who_to_pay_has_ids_and_no_answers_and_can_be_purged():
         ("a", "unfinished"),
         ("b", "finished"),
     ]
-    assert recruiting.purge_panel_ids(study) == 1
+    assert purge_panel_ids(study) == 1
     go_quiet()
-    assert recruiting.purge_panel_ids(study) == 1
+    assert purge_panel_ids(study) == 1
     assert len(list(recruiting.payment_rows(study))) == 1
     assert Trial.objects.exclude(answer="").count() == 4
 
