@@ -2,9 +2,10 @@
 
 import json
 import zipfile
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -42,22 +43,51 @@ def restore_backup(source: Path) -> None:
     with archive, transaction.atomic(), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):
             cursor.execute(statement)
+        # PostgreSQL alters no table once rows are waiting for their keys to be checked.
+        if connection.vendor == "postgresql":
+            for model in tables:
+                _make_room(model, _rows(archive, model))
         for model in tables:
-            with archive.open(f"tables/{model._meta.db_table}.jsonl") as stream:
-                _fill(model, stream)
+            _fill(model, _rows(archive, model))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
         archive.extractall(settings.DATA, [name for name in archive.namelist() if name.startswith(KEPT_FILES)])
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _fill(model: Any, lines: IO[bytes]) -> None:
+def _rows(archive: zipfile.ZipFile, model: Any) -> Iterator[dict[str, Any]]:
+    with archive.open(f"tables/{model._meta.db_table}.jsonl") as lines:
+        yield from map(json.loads, lines)
+
+
+def _make_room(model: Any, rows: Iterator[dict[str, Any]]) -> None:
+    """SQLite holds any text and any 64-bit number, whatever the column's type. Such a column is widened for it."""
+    longest: dict[str, int] = {}
+    largest: dict[str, int] = {}
+    for field in model._meta.concrete_fields:
+        if isinstance(field, models.CharField) and field.max_length:
+            longest[field.attname] = field.max_length
+        elif isinstance(field, models.IntegerField):
+            largest[field.attname] = connection.ops.integer_field_range(field.get_internal_type())[1]
+
+    wider: dict[str, str] = {}
+    for row in rows:
+        wider |= {name: "text" for name, length in longest.items() if len(row[name] or "") > length}
+        wider |= {name: "bigint" for name, most in largest.items() if abs(row[name] or 0) > most}
+
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        for column, column_type in wider.items():
+            cursor.execute(f"ALTER TABLE {quote(model._meta.db_table)} ALTER COLUMN {quote(column)} TYPE {column_type}")
+
+
+def _fill(model: Any, rows: Iterator[dict[str, Any]]) -> None:
     fields = model._meta.concrete_fields
     spelled = {field.attname: field for field in fields if isinstance(field, SPELLED)}
     for field in spelled.values():
         # These models are copies made for this restore, and a row must keep the time that it had.
         field.auto_now_add = field.auto_now = False  # type: ignore[union-attr]
-    while rows := [json.loads(line) for line in islice(lines, 2000)]:
+    while batch := list(islice(rows, 2000)):
         model._base_manager.bulk_create(
-            model(**row | {name: field.to_python(row[name]) for name, field in spelled.items()}) for row in rows
+            model(**row | {name: field.to_python(row[name]) for name, field in spelled.items()}) for row in batch
         )
