@@ -6,16 +6,18 @@ import random
 import re
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 
 from generation import prompts
 from generation.models import TunedModel
 from generation.options import TuningOptions
 from generation.planning import OPENING_WORDS
 from whowrote.articles.languages import language_name
-from whowrote.articles.models import Pool
+from whowrote.articles.models import Pool, digest_of
 from whowrote.articles.text.recipe import HUMAN, Text, clean
 from whowrote.articles.text.sentences import count_words, split_opening
 from whowrote.errors import Refusal
@@ -58,8 +60,12 @@ def examples(pool: Pool, texts: list[Text], chat: bool) -> list[tuple[str, str]]
 
 
 def training_lines(pool: Pool) -> Iterator[str]:
-    """JSON Lines in the chat format that providers of fine-tuning take."""
-    for prompt, body in examples(pool, tuning_texts(pool), chat=True):
+    """JSON Lines in the chat format that providers of fine-tuning take. What is handed out counts as tuned on."""
+    with transaction.atomic():
+        pool.lock()
+        texts = tuning_texts(pool)
+        _mark_tuned_on(pool, texts)
+    for prompt, body in examples(pool, texts, chat=True):
         messages = [{"role": "user", "content": prompt}, {"role": "assistant", "content": body}]
         yield json.dumps({"messages": messages}) + "\n"
 
@@ -88,10 +94,10 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
     texts = tuning_texts(pool)
     random.Random(given.seed).shuffle(texts)
     held_out = max(1, round(HELD_OUT * len(texts)))
-    workshop = settings.MODELS / ".tuning" / str(progress.job.pk)
-    workshop.mkdir(parents=True, exist_ok=True)
     progress.report(0, f"Loading {given.model}")
     base = locate(given.model, settings.MODELS)
+    workshop = settings.MODELS / ".tuning" / str(progress.job.pk)
+    _open_workshop(workshop, digest_of(base.revision, json.dumps(examples(pool, texts, chat=True))))
 
     def split_examples(chat: bool) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
         pairs = examples(pool, texts, chat)
@@ -100,6 +106,7 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
     def report(fraction: float, curve: list[dict[str, Any]]) -> None:
         progress.report(fraction, f"Epoch {len(curve)} of {given.epochs}, held-out loss {curve[-1]['held_out']:.3f}")
         if curve != progress.job.details.get("curve"):
+            _require_still_set_aside(pool, texts)
             progress.show(curve=list(curve))
 
     rate = given.learning_rate or (5e-4 if given.method == "lora" else 5e-5)
@@ -114,6 +121,9 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         report=report,
     )
     with progress.saving():
+        pool.lock()
+        _require_still_set_aside(pool, texts)
+        _mark_tuned_on(pool, texts)
         progress.show(curve=curve)
         used = options | {"revision": base.revision, "learning_rate": rate}
         keys = [text.key for text in texts]
@@ -126,3 +136,29 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         f"{best['held_out']:.3f} at epoch {best['epoch']}, with {len(texts) - held_out:,} articles and "
         f"{held_out:,} held out."
     )
+
+
+def _open_workshop(workshop: Path, material: str) -> None:
+    """A checkpoint has learnt its examples, so it is kept only for the same ones and the same base model."""
+    record = workshop / "material.txt"
+    if not record.exists() or record.read_text() != material:
+        shutil.rmtree(workshop, ignore_errors=True)
+    workshop.mkdir(parents=True, exist_ok=True)
+    record.write_text(material)
+
+
+def _require_still_set_aside(pool: Pool, texts: list[Text]) -> None:
+    elsewhere = set(pool.articles.exclude(split="finetune").values_list("story", flat=True))
+    if moved := elsewhere & {text.story for text in texts}:
+        raise Refusal(
+            f"{len(moved):,} of the stories that it was learning have left the fine-tune split, so no model was "
+            "saved. Resume to start again on the split as it is now."
+        )
+
+
+def _mark_tuned_on(pool: Pool, texts: list[Text]) -> None:
+    keys = {text.key for text in texts}
+    read = [article for article in pool.articles.filter(tuned_on=False).only("pool", "key") if article.key in keys]
+    for article in read:
+        article.tuned_on = True
+    pool.articles.bulk_update(read, ["tuned_on"], batch_size=300)

@@ -8,7 +8,7 @@ from whowrote.articles.models import Pool
 
 
 class Command(command.ExportCommand):
-    help = "Write a pool's fine-tune split as JSON Lines, for tuning at another provider."
+    help = "Write a pool's fine-tune split as JSON Lines, for tuning at another provider. Its stories then stay there."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
