@@ -53,7 +53,7 @@ class GenerationOptions:
     top_p: float | None = option(None, least=0, most=1, help="Sample among the likeliest words that add up to this.")
     frequency_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit for each use.")
     presence_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit once it is used.")
-    max_tokens: int | None = option(None, least=1, most=100_000, help="Per article. Empty: enough for the word range.")
+    max_tokens: int | None = option(None, least=1, most=100_000, help="Per article. Empty: enough for the longest one.")
     seed: int = option(0, help="The same seed gives the same texts, as far as the model allows.")
     unedited: bool = option(False, help="Keep the output as it comes, outside the pool's recipe.")
     name: str = option("", label="Source name", help="What the articles' source is called. Empty: the model's name.")

@@ -3,6 +3,7 @@
 import dataclasses
 import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from generation import prompts
@@ -20,6 +21,7 @@ SLACK_WORDS = 30
 """Written beyond the aim, so that there is a sentence end on either side of it."""
 TOKENS_PER_WORD = 4
 """Generous, because English tokenizers need that many for a Russian word."""
+REASONING_TOKENS = 4000
 NOT_IN_THE_TEXT = ("name", "attempts", "token_cap", "concurrency", "timeout", "preset", "opening_words")
 
 
@@ -44,7 +46,21 @@ class Plan:
         self.kind = prompts.kind_of(options.template) if options.template else options.prompt
         if self.kind == "auto":
             self.kind = "headline" if all(text.headline for text in humans) else "opening"
-        self.recipe = self._recipe([text for text in humans if text.original])
+        self.humans = humans
+        self.former_recipe = pool.recipe
+        self.takes_default_recipe = pool.stored_recipe is None and not options.unedited
+        self.opening_words = self._opening_words()
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """The pool's recipe, or the default one if it has none, set to remove the opening if that is the prompt."""
+        if self.takes_default_recipe:
+            return fitting_recipe([t for t in self.humans if t.original], self.pool.language, self.opening_words)
+        return replace(self.former_recipe, opening_words=self.opening_words)
+
+    @cached_property
+    def prepared_humans(self) -> list[Text]:
+        return prepare([text for text in self.texts if not text.is_machine], self.recipe, self.pool.language)
 
     def settings(self) -> dict[str, Any]:
         """Everything that shapes the text. Runs with equal settings write one source."""
@@ -56,8 +72,7 @@ class Plan:
         """The stories that `source` has not written yet."""
         language = self.pool.language
         written = {t.story for t in self.texts if t.source == source and t.left_out != LeftOut.FAILED}
-        humans = prepare([text for text in self.texts if not text.is_machine], self.recipe, language)
-        humans = [text for text in humans if not text.left_out and text.split != "finetune"]
+        humans = [text for text in self.prepared_humans if not text.left_out and text.split != "finetune"]
         lengths = [count_words(text.body) for text in humans if text.body] or [self.recipe.max_words or 150]
         orders: dict[str, Order] = {}
         for text in humans:
@@ -66,9 +81,10 @@ class Plan:
                 orders.setdefault(text.story, Order(text, clean(text, self.recipe, language)[0], aim))
         if not orders:
             needed = "a headline" if self.kind == "headline" else "a body"
+            most = f"to {self.recipe.max_words}" if self.recipe.max_words else "or more"
             raise Refusal(
-                f"No human article in {self.pool} has {needed} and fits the range of {self.recipe.min_words} to "
-                f"{self.recipe.max_words} words. Write from something else, or change the range under Prepare."
+                f"No human article in {self.pool} has {needed} and fits the range of {self.recipe.min_words} "
+                f"{most} words. Write from something else, or change the range under Prepare."
             )
         return [order for story, order in orders.items() if story not in written]
 
@@ -81,13 +97,14 @@ class Plan:
         }
         prompt = prompts.fill(self.options.template or prompts.template_for(self.kind, chat), fields)
         seed = zlib.crc32(f"{self.options.seed} {order.human.story} {attempt}".encode()) >> 1
-        return Request(prompt, seed, None if self.options.unedited or not self.recipe.max_words else words)
+        return Request(prompt, seed, None if self.options.unedited else words)
 
-    def sampling(self, orders: list[Order]) -> Sampling:
+    def sampling(self, orders: list[Order], thinks: bool) -> Sampling:
         given = self.options
         longest = max((order.aim for order in orders), default=0) + SLACK_WORDS
+        enough = TOKENS_PER_WORD * longest * (2 if given.base_url else 1) + (REASONING_TOKENS if thinks else 0)
         return Sampling(
-            given.max_tokens or TOKENS_PER_WORD * longest * (2 if given.base_url else 1),
+            given.max_tokens or enough,
             next(iter(given.temperature), None),
             given.top_p,
             given.frequency_penalty,
@@ -112,21 +129,11 @@ class Plan:
         asked = sum(estimate_tokens(self.request(order, chat=True).prompt) for order in orders)
         return asked + round(per_word * sum(order.aim + SLACK_WORDS for order in orders))
 
-    def _recipe(self, humans: list[Text]) -> Recipe:
-        """The pool's recipe, or the default one, set to remove the opening if that is the prompt."""
-        opening = self.pool.recipe.opening_words
-        if self.kind == "opening":
-            asked = self.options.opening_words or opening or OPENING_WORDS
-            if asked != opening and any(text.continues for text in self.texts):
-                raise Refusal(
-                    f"Machine texts here continue openings of {opening} words, and a pool has one such number."
-                )
-            opening = asked
-        if self.pool.recipe.max_words or self.options.unedited:
-            return replace(self.pool.recipe, opening_words=opening)
-        fitting = fitting_recipe(humans, self.pool.language, opening)
-        if self.pool.stored_recipe is None:
-            return fitting
-        return replace(
-            self.pool.recipe, min_words=fitting.min_words, max_words=fitting.max_words, opening_words=opening
-        )
+    def _opening_words(self) -> int:
+        current = self.former_recipe.opening_words
+        if self.kind != "opening":
+            return current
+        asked = self.options.opening_words or current or OPENING_WORDS
+        if asked != current and any(text.continues for text in self.texts):
+            raise Refusal(f"Machine texts here continue openings of {current} words, and a pool has one such number.")
+        return asked

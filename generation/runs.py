@@ -7,20 +7,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
-from generation.backends import Backend, Reply
-from generation.backends.api import ApiBackend
+from generation import side_effects
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
 from generation.sources import choose_source, claim_generator, find_generator
+from generation.writing import falls_short, write_drafts
 from whowrote.articles.layouts import source_name
 from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
-from whowrote.articles.text import marks, overlap
-from whowrote.articles.text.recipe import HUMAN, LeftOut, Text, prepare_one
-from whowrote.endpoint import Endpoint
+from whowrote.articles.text.recipe import HUMAN, LeftOut
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -77,10 +74,14 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
         stories = [order.human.story for order in orders]
         if plan.options.base_url or not share_out(progress, "generate-part", stories, **progress.job.arguments):
             _write_and_save(progress, plan, orders, source)
-    finally:
-        if _written(plan, source).exists():
-            prepare_pool(pool)
-    return _summary(plan, source)
+        _require_something_usable(plan, source)
+    except Refusal as refusal:
+        raise Refusal(" ".join([str(refusal), *_settle(progress, plan, source)])) from refusal
+    except BaseException:
+        _settle(progress, plan, source)
+        raise
+    changes = _settle(progress, plan, source) or ["No human article was changed."]
+    return " ".join([_summary(plan, source), *changes, describe_pool(pool)])
 
 
 def run_part(
@@ -115,10 +116,10 @@ def _written(plan: Plan, source: str) -> ArticleQuerySet:
 
 def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
     pool, used = plan.pool, {"settings": plan.settings()}
-    for draft, provenance in _write(progress, plan, orders, source):
-        # Only now, so that a misspelt model or a bad key leaves the human articles as they were.
-        if pool.recipe != plan.recipe:
-            prepare_pool(pool, plan.recipe)
+    for draft, provenance in write_drafts(progress, plan, orders, source):
+        # Only now, so that a bad key or a useless model leaves the human articles as they were.
+        if not draft.left_out:
+            _adopt_recipe(plan)
         with progress.saving():
             generator = claim_generator(pool, source, plan.settings())
             generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
@@ -126,61 +127,26 @@ def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source:
             Article.objects.bulk_create([article], ignore_conflicts=True)
 
 
-def _write(progress: Progress, plan: Plan, orders: list[Order], source: str) -> Iterator[tuple[Text, dict[str, Any]]]:
-    """Each order's article once it is usable or has had its last try."""
-    if not orders:
+def _adopt_recipe(plan: Plan) -> None:
+    pool = plan.pool
+    pool.refresh_from_db()
+    if pool.recipe == plan.recipe:
         return
-    progress.report(0, f"Loading {plan.options.model[0]}")
-    backend, sampling, cap = _backend(plan.options), plan.sampling(orders), plan.options.token_cap
-    attempts = 1 if sampling.temperature == 0 else plan.options.attempts
-    total, done = len(orders), 0
-    used: dict[str, Counter[str]] = {order.human.story: Counter() for order in orders}
-    spent = 0
-
-    def tick(underway: float) -> None:
-        progress.report((done + 0.8 * underway) / total, f"{done:,} of {total:,} articles written")
-        if cap and plan.options.base_url and spent >= cap:
-            raise Refusal(f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again.")
-
-    for attempt in range(attempts):
-        requests = [plan.request(order, backend.chat, attempt) for order in orders]
-        again = []
-        for index, reply in backend.write(requests, sampling, tick):
-            order = orders[index]
-            used[order.human.story].update(prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
-            spent += reply.prompt_tokens + reply.completion_tokens
-            draft = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
-            fault = _fault(draft, reply, order)
-            if fault and attempt + 1 < attempts:
-                again.append(order)
-                continue
-            done += 1
-            told = {"prompt": requests[index].prompt, "seed": requests[index].seed, "model": reply.model}
-            told |= {"attempts": attempt + 1, "fault": fault, **used[order.human.story]}
-            yield replace(draft, left_out=LeftOut.FAILED if fault else ""), told
-        orders = again
+    if pool.recipe != plan.former_recipe:
+        raise Refusal(f"The recipe of {pool} was changed during the run. Resume to go on with the new one.")
+    prepare_pool(pool, plan.recipe)
 
 
-def _fault(draft: Text, reply: Reply, order: Order) -> str:
-    if reply.finish == "refusal" or marks.REFUSAL.match(draft.original):
-        return "refused"
-    if reply.finish == "length" and (draft.left_out or draft.unedited or not draft.original):
-        return "cut off"
-    if not draft.original:
-        return "empty"
-    if draft.left_out:
-        return "too short"
-    return "copied" if overlap.is_copied(draft.body, [overlap.runs(order.human.original)]) else ""
-
-
-def _backend(options: GenerationOptions) -> Backend:
-    if options.base_url:
-        return ApiBackend(options.model[0], Endpoint(options.base_url, options.concurrency, options.timeout))
-    # torch is an extra, and the web process never loads it.
-    from generation.backends.local import LocalBackend
-    from whowrote.neural.loading import locate
-
-    return LocalBackend(locate(options.model[0], settings.MODELS))
+def _settle(progress: Progress, plan: Plan, source: str) -> list[str]:
+    """Bring the pool in line with what was written. Returns what this job has done to human articles so far."""
+    if _written(plan, source).exists():
+        prepare_pool(plan.pool)
+    job = progress.job
+    if change := side_effects.outcome(plan):
+        job.details["changes"] = [*job.details.get("changes", []), change]
+        # Not through the lease, since a job that was cancelled has to tell as well.
+        Job.objects.filter(pk=job.pk).update(details=job.details)
+    return list(job.details.get("changes", []))
 
 
 def _try_a_few(progress: Progress, plan: Plan) -> str:
@@ -193,26 +159,41 @@ def _try_a_few(progress: Progress, plan: Plan) -> str:
             "machine": draft.body,
             "fault": told["fault"],
         }
-        for draft, told in _write(progress, plan, orders[:SAMPLES], "sample")
+        for draft, told in write_drafts(progress, plan, orders[:SAMPLES], "sample")
     ]
     progress.show(samples=samples)
     cost = f" and use about {plan.estimate(orders):,} tokens" if plan.options.base_url else ""
-    return f"Nothing was stored. The whole run would write {len(orders):,} articles{cost}."
+    whole_run = f"The whole run would write {len(orders):,} articles{cost}."
+    return f"Nothing was stored. {whole_run} {side_effects.forecast(plan)}"
+
+
+def _require_something_usable(plan: Plan, source: str) -> None:
+    written = _written(plan, source)
+    if written.exclude(left_out=LeftOut.FAILED).exists():
+        return
+    faults = _describe_faults(written)
+    # Failures leave their stories out, and a run of nothing else would empty the pool.
+    written.delete()
+    prepare_pool(plan.pool)
+    raise Refusal(f"{source} wrote nothing usable: {faults}. Try a few with another model, prompt or token limit.")
+
+
+def _describe_faults(written: ArticleQuerySet) -> str:
+    failed = written.filter(left_out=LeftOut.FAILED)
+    faults = Counter(record["fault"] for record in failed.values_list("provenance", flat=True))
+    total = written.count()
+    return ", ".join(f"{count:,} {fault} ({count / total:.0%})" for fault, count in faults.most_common())
 
 
 def _summary(plan: Plan, source: str) -> str:
-    pool, written = plan.pool, _written(plan, source)
+    written = _written(plan, source)
     records = list(written.values_list("provenance", flat=True))
-    faults = Counter(record["fault"] for record in records if record.get("fault"))
     tokens = sum(record.get("prompt_tokens", 0) + record.get("completion_tokens", 0) for record in records)
-    failed = ", ".join(f"{count:,} {fault} ({count / len(records):.0%})" for fault, count in faults.most_common())
-    if faults.total() == len(records):
-        # Failures leave their stories out, and a run of nothing else would empty the pool.
-        written.filter(left_out=LeftOut.FAILED).delete()
-        prepare_pool(pool)
-        raise Refusal(f"{source} wrote nothing usable: {failed}. Try a few with another model, prompt or token limit.")
-    return (
-        f"{source} wrote {len(records) - faults.total():,} of {len(records):,} articles with {tokens:,} tokens. "
-        + (f"Unusable: {failed}. " if failed else "")
-        + describe_pool(pool)
-    )
+    kept = written.exclude(left_out=LeftOut.FAILED).texts()
+
+    sentences = [f"{source} wrote {len(kept):,} of {len(records):,} articles with {tokens:,} tokens."]
+    if faults := _describe_faults(written):
+        sentences.append(f"Unusable: {faults}.")
+    if short := [text for text in kept if falls_short(text)]:
+        sentences.append(f"{len(short):,} have under two thirds of their human article's words, at the best try.")
+    return " ".join(sentences)

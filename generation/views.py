@@ -6,6 +6,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from generation import side_effects
 from generation.models import TunedModel
 from generation.options import SMALL_MODEL, GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
@@ -35,7 +36,16 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
     make_form = partial(options_form(GenerationOptions), initial=initial)
     tuned = TunedModel.objects.values_list("name", flat=True)
     return form_page(
-        request, make_form, start, "admin/generate.html", "Generate", pool=pool, tab="generate", tuned=tuned
+        request,
+        make_form,
+        start,
+        "admin/generate.html",
+        "Generate",
+        pool=pool,
+        tab="generate",
+        tuned=tuned,
+        # The template calls it, so that a form that is accepted does not wait for it.
+        forecasts=lambda: side_effects.forecasts_by_prompt(pool, initial),
     )
 
 

@@ -1,15 +1,32 @@
 """Chat requests to an OpenAI-compatible endpoint: concurrent, patient with rate limits, but not with a bad key."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from whowrote.errors import Refusal
 
 OPENAI = "https://api.openai.com/v1"
 RETRIES = 5
+FILTERED = ("content_filter", "content_policy_violation")
+STATUS_OF_CODE = {"insufficient_quota": 429, "invalid_api_key": 401} | dict.fromkeys(FILTERED, 400)
+HIDDEN_ERROR = "whowrote_hidden_error"
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """As it came, with any reasoning that the server left in it."""
+    finish: Literal["stop", "length", "refusal"]
+    model: str = ""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    reasoned_apart: bool = False
+    """Whether the server sent the reasoning in a field of its own."""
 
 
 def check_url(base_url: str) -> None:
@@ -50,17 +67,17 @@ class Endpoint:
             timeout=timeout,
             max_retries=RETRIES,
             http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, event_hooks={"response": [_never_retry_spent_quota]}
+                follow_redirects=False, event_hooks={"response": [_uncover_error, _never_retry_spent_quota]}
             ),
         )
 
-    def chat(self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]) -> Iterator[tuple[int, Any]]:
-        """Each request's index and completion as they come; None where a content filter refused it.
+    def chat(self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]) -> Iterator[tuple[int, Completion]]:
+        """Each request's index and completion as they come. An error is never a completion.
 
         `tick` may raise to stop. Replies that are paid for and on their way are handed over first.
         """
         waiting = list(enumerate(requests))[::-1]
-        flying: dict[Future[Any], int] = {}
+        flying: dict[Future[Completion], int] = {}
         failure: Exception | None = None
         # The first request goes alone, so that a bad key or model name costs one request.
         room = 1
@@ -85,14 +102,14 @@ class Endpoint:
         if failure:
             raise failure
 
-    def _ask(self, request: Mapping[str, Any]) -> Any:
+    def _ask(self, request: Mapping[str, Any]) -> Completion:
         import openai
 
         try:
             completion = self.client.chat.completions.create(**request)
         except openai.APIStatusError as error:
-            if error.code in ("content_filter", "content_policy_violation"):
-                return None
+            if error.code in FILTERED:
+                return Completion("", "refusal")
             raise Refusal(self._explain(error)) from None
         except openai.APITimeoutError:
             raise Refusal(f"{self.base_url} did not answer in time, {RETRIES + 1} times running.") from None
@@ -100,7 +117,7 @@ class Endpoint:
             raise Refusal(f"{self.base_url} cannot be reached. Check the base URL.") from None
         if not hasattr(completion, "choices"):
             raise Refusal(f"{self.base_url} does not answer like an OpenAI endpoint. A base URL often ends in /v1.")
-        return completion
+        return _read(completion)
 
     def _explain(self, error: Any) -> str:
         if error.status_code in (401, 403):
@@ -114,8 +131,62 @@ class Endpoint:
             )
         if error.code == "insufficient_quota":
             return f"The account's quota at {self.base_url} is spent. Add credit, then resume."
-        said = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
-        return f"{self.base_url} answered HTTP {error.status_code}: {said.replace(self.key or chr(0), '…')[:300]}"
+        hidden = error.response.extensions.get(HIDDEN_ERROR)
+        body = hidden or error.body
+        said = str(body.get("message", body) if isinstance(body, dict) else body)
+        status = "with an error" if hidden else f"HTTP {error.status_code}"
+        return f"{self.base_url} answered {status}: {said.replace(self.key or chr(0), '…')[:300]}"
+
+
+def _read(completion: Any) -> Completion:
+    """Servers leave out whatever they like, and the client does not check."""
+    choice = completion.choices[0] if completion.choices else None
+    message = getattr(choice, "message", None)
+    content = getattr(message, "content", None) or ""
+    if isinstance(content, list):
+        content = "".join(part["text"] for part in content if part.get("type") == "text")
+    reason = getattr(choice, "finish_reason", None)
+    finish: Literal["stop", "length", "refusal"] = "length" if reason == "length" else "stop"
+    if reason == "content_filter" or getattr(message, "refusal", None):
+        finish = "refusal"
+    return Completion(
+        # A reply that is cut off can end in half a character, which no database stores.
+        content.replace("\x00", "").encode(errors="ignore").decode(),
+        finish,
+        completion.model or "",
+        getattr(completion.usage, "prompt_tokens", None),
+        getattr(completion.usage, "completion_tokens", None),
+        any(getattr(message, field, None) for field in ("reasoning", "reasoning_content")),
+    )
+
+
+def _uncover_error(response: Any) -> None:
+    """Gateways send some errors with status 200. With an error's status, they are retried and explained like any."""
+    if response.status_code != 200:
+        return
+    try:
+        error = _error_in(json.loads(response.read()))
+    except ValueError:
+        error = None
+    if not error:
+        return
+    code = error.get("code") if isinstance(error, dict) else None
+    response.extensions[HIDDEN_ERROR] = error
+    if isinstance(code, int) and 400 <= code < 600:
+        response.status_code = code
+    elif isinstance(code, str):
+        response.status_code = STATUS_OF_CODE.get(code, 502)
+    else:
+        response.status_code = 502
+
+
+def _error_in(body: Any) -> Any:
+    if not isinstance(body, dict):
+        return None
+    for choice in body.get("choices") or []:
+        if choice.get("error") or choice.get("finish_reason") == "error":
+            return choice.get("error") or body.get("error") or "The model broke off."
+    return body.get("error")
 
 
 def _never_retry_spent_quota(response: Any) -> None:

@@ -27,6 +27,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str
+    """The answer alone, without any reasoning."""
     finish: Literal["stop", "length", "refusal"]
     model: str
     prompt_tokens: int
@@ -36,6 +37,8 @@ class Reply:
 class Backend(Protocol):
     chat: bool
     """Whether the model follows instructions, or only continues text."""
+    thinks: bool
+    """Whether it is known to reason before it answers, which takes tokens. Its replies can reveal that."""
 
     def write(
         self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[float], None]

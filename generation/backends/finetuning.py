@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from generation.backends.local import encode_prompt
+from generation.backends.local import closing_due, encode_prompt
 from whowrote.neural.batching import padded
 from whowrote.neural.loading import Located, context_length
 from whowrote.neural.training import Schedule, train, with_lora
@@ -46,10 +46,13 @@ def fine_tune(
     model, tokenizer = located.causal_model(training=True), located.tokenizer()
     limit, chat = min(MAX_TOKENS, context_length(model)), bool(tokenizer.chat_template)
 
+    # An article is an answer, so reasoning that the template opens is closed before it.
+    closing = closing_due(tokenizer)
+
     def encode(prompt: str, body: str) -> Encoded:
         start = encode_prompt(tokenizer, prompt)
         joined = body if chat or prompt[-1:].isspace() else " " + body
-        rest = tokenizer(joined, add_special_tokens=False)["input_ids"]
+        rest = tokenizer(closing + joined, add_special_tokens=False)["input_ids"]
         return [*start, *rest, tokenizer.eos_token_id][:limit], len(start)
 
     training, held_out = ([encode(*pair) for pair in pairs] for pairs in examples(chat))

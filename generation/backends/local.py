@@ -1,6 +1,7 @@
 """A transformers model on this machine, in batches."""
 
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 import transformers
 
 from generation.backends import Reply, Request, Sampling
+from whowrote import reasoning
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
 from whowrote.neural.batching import by_length, padded
@@ -21,7 +23,31 @@ def encode_prompt(tokenizer: Any, prompt: str) -> list[int]:
     if not tokenizer.chat_template:
         return list(tokenizer(prompt)["input_ids"])
     message = [{"role": "user", "content": prompt}]
-    return list(tokenizer.apply_chat_template(message, add_generation_prompt=True, return_dict=True)["input_ids"])
+    # Templates that have no such switch ignore it.
+    encoded = tokenizer.apply_chat_template(
+        message, add_generation_prompt=True, return_dict=True, enable_thinking=False
+    )
+    return list(encoded["input_ids"])
+
+
+def closing_due(tokenizer: Any) -> str:
+    """The tag that ends the reasoning, if the chat template opens it in every prompt."""
+    return reasoning.closing_due(tokenizer.decode(encode_prompt(tokenizer, "Write.")))
+
+
+class AnswerReader:
+    """From written tokens to the answer. Special tokens go last, since the tags around reasoning can be among them."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        self.opened = bool(closing_due(tokenizer))
+        special = {token.content for token in tokenizer.added_tokens_decoder.values() if token.special}
+        unwanted = sorted({*special, *tokenizer.all_special_tokens, "\x00"}, key=len, reverse=True)
+        self.unwanted = re.compile("|".join(map(re.escape, unwanted)))
+
+    def __call__(self, tokens: Sequence[int]) -> str:
+        answer = reasoning.answer_of(self.tokenizer.decode(tokens), opened=self.opened)
+        return self.unwanted.sub("", answer)
 
 
 class Sampler(transformers.LogitsProcessor):
@@ -62,25 +88,25 @@ class Sampler(transformers.LogitsProcessor):
 
 
 class Enough(transformers.StoppingCriteria):
-    """Stops each row once it has more words than will be kept, and reports the batch's progress."""
+    """Stops each row once its answer has more words than will be kept, and reports the batch's progress."""
 
     EVERY = 8
 
     def __init__(
         self,
-        tokenizer: Any,
+        read: AnswerReader,
         words: Sequence[int | None],
         start: int,
         most: int,
         tick: Callable[[float], None],
     ):
-        self.tokenizer, self.words, self.start, self.most, self.tick = tokenizer, words, start, most, tick
+        self.read, self.words, self.start, self.most, self.tick = read, words, start, most, tick
 
     def __call__(self, input_ids: torch.Tensor, scores: Any, **kwargs: Any) -> torch.Tensor:
         steps = input_ids.shape[1] - self.start
         shares = [0.0] * len(self.words)
         if steps % self.EVERY == 0:
-            texts = self.tokenizer.batch_decode(input_ids[:, self.start :], skip_special_tokens=True)
+            texts = [self.read(row) for row in input_ids[:, self.start :].tolist()]
             shares = [count_words(text) / words if words else 0 for text, words in zip(texts, self.words, strict=True)]
             self.tick(sum(min(1, max(share, steps / self.most)) for share in shares))
         return torch.tensor([share > 1 for share in shares], device=input_ids.device)
@@ -91,6 +117,9 @@ class LocalBackend:
         self.name = f"{located.name}@{located.revision}"
         self.model, self.tokenizer = located.causal_model(), located.tokenizer()
         self.chat = bool(self.tokenizer.chat_template)
+        self.read = AnswerReader(self.tokenizer)
+        markup = [str(self.tokenizer.chat_template), *self.tokenizer.get_added_vocab()]
+        self.thinks = any(map(reasoning.has_tags, markup))
         ends = self.model.generation_config.eos_token_id
         self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         # A model's own sampling defaults, such as a repetition penalty, would change what ours mean.
@@ -113,13 +142,12 @@ class LocalBackend:
                 max_new_tokens=most,
                 do_sample=False,
                 logits_processor=[Sampler(sampling, [requests[i].seed for i in batch], start)],
-                stopping_criteria=[
-                    Enough(self.tokenizer, [requests[i].enough_words for i in batch], start, most, tick)
-                ],
+                stopping_criteria=[Enough(self.read, [requests[i].enough_words for i in batch], start, most, tick)],
             )
             for index, row in zip(batch, output[:, start:].tolist(), strict=True):
                 length = next((i for i, token in enumerate(row) if token in self.ends), len(row))
-                text = self.tokenizer.decode(row[:length], skip_special_tokens=True).replace("\x00", "")
+                self.thinks = self.thinks or reasoning.has_tags(self.tokenizer.decode(row))
+                text = self.read(row[:length])
                 yield (
                     index,
                     Reply(text, "length" if length == most else "stop", self.name, len(prompts[index]), length),

@@ -225,3 +225,11 @@ def test_the_form_leaves_untouched_fields_to_the_preset(pool, researcher):
     researcher.post(f"/admin/pools/{pool.pk}/generate/", form)
     options = Job.objects.get().arguments["options"]
     assert (options["prompt"], options["unedited"], options["max_tokens"]) == ("headline", True, 50)
+
+
+@pytest.mark.parametrize("hidden", [failure(200, 502, "Upstream broke"), completion("It began. " * 60, "error")])
+def test_an_error_with_status_200_is_retried_and_never_stored(generate, endpoint, hidden):
+    endpoint.answer = lambda request: hidden
+    with pytest.raises(CommandError, match="answered with an error"):
+        generate()
+    assert (len(endpoint.requests), Article.objects.exclude(source="human").count()) == (6, 0)

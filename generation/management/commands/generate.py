@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from generation import side_effects
 from generation.options import GenerationOptions
 from generation.planning import Plan
 from generation.runs import single_runs, start_generation
@@ -24,9 +25,12 @@ class Command(JobCommand):
     def handle(self, *, pool: str, queue: bool, sample: bool, **options: Any) -> None:
         found = Pool.named(pool)
         for run in single_runs(build(GenerationOptions, options)):
+            found.refresh_from_db()
+            plan = Plan(found, run)
+            if not sample:
+                self.stdout.write(side_effects.forecast(plan))
             if run.base_url:
                 trust_if_local(run.base_url)
-                plan = Plan(found, run)
                 self.stderr.write(f"All of {run.name} takes about {plan.estimate(plan.orders()):,} tokens.", str)
             job = self.carry_out(partial(start_generation, found, run, sample=sample), queue=queue)
             for shown in job.details.get("samples", []):
