@@ -20,13 +20,14 @@ def start_colouring(article: Article) -> Job:
         raise Refusal("This article has no text to colour.")
     run = article.pool.detector_runs.filter(method="gltr").last()
     title = f"Colour the words of {article}"
-    return create_job(
-        "colour", title, article.pool, needs_model=True, text=article.body, options=run.options if run else {}
-    )
+    model = {"options": run.options | run.model_names, "revisions": run.revisions} if run else {"options": {}}
+    return create_job("colour", title, article.pool, needs_model=True, text=article.body, **model)
 
 
-def run_colouring(progress: Progress, text: str, options: dict[str, Any]) -> str:
-    method = make_method("gltr", options, progress.job.pool.language, progress.report)
+def run_colouring(
+    progress: Progress, text: str, options: dict[str, Any], revisions: dict[str, str] | None = None
+) -> str:
+    method = make_method("gltr", options, progress.job.pool.language, progress.report, revisions)
     ((reading,),) = readings(method.options, method.context, [text])
     (name,) = model_names(method.options, method.context)
     (pieces,), ranks = token_pieces(name, method.context, [text]), reading["rank"].astype(int).tolist()

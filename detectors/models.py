@@ -5,9 +5,11 @@ from django.db import models
 from django.urls import reverse
 
 from whowrote.articles.models import NAME_LENGTH, Pool
+from whowrote.articles.text.recipe import NO_RECIPE, Recipe
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.names import unused_name
+from whowrote.options import build
 
 IMPORTED = "imported"
 RESERVED_NAMES = {"humans", "majority"}
@@ -21,6 +23,9 @@ class Run(models.Model):
     method = models.CharField(max_length=50)
     options = models.JSONField(default=dict)
     revisions = models.JSONField(default=dict, help_text="The exact version of each model.")
+    model_names = models.JSONField(default=dict, help_text="The model that each option meant, defaults included.")
+    language = models.CharField(max_length=30, blank=True, help_text="Of its training texts.")
+    stored_recipe = models.JSONField(null=True, help_text="What its training texts went through.")
     trained_on = models.JSONField(default=list, help_text="The ids of the articles that it was fitted on.")
     notes = models.JSONField(default=list)
     curves = models.JSONField(default=list)
@@ -52,6 +57,10 @@ class Run(models.Model):
         pool.lock()
         taken = RESERVED_NAMES | set(pool.detector_runs.values_list("name", flat=True))
         return cls.objects.create(pool=pool, name=unused_name(name, taken), **fields)
+
+    @property
+    def recipe(self) -> Recipe:
+        return NO_RECIPE if self.stored_recipe is None else build(Recipe, self.stored_recipe)
 
     @property
     def folder(self) -> Path:

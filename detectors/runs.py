@@ -1,23 +1,21 @@
-"""Running a detector on a pool, and using a saved one on other texts."""
+"""Running a detector on a pool."""
 
 import dataclasses
-import json
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from django.conf import settings
 
+from detectors import training_files
 from detectors.methods import method_class
 from detectors.methods.interface import Context, Method
 from detectors.models import Run, Score
-from detectors.scoring import Scored, Scoring, can_judge, predict, training_of
+from detectors.scoring import Scored, Scoring
 from whowrote.articles.models import Pool, digest_of
-from whowrote.articles.text import overlap
-from whowrote.articles.text.recipe import HUMAN, Text
+from whowrote.articles.text.recipe import Text
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -41,106 +39,51 @@ def start_detection(pool: Pool, method: str, values: Mapping[str, Any]) -> Job:
 def run_detection(progress: Progress, method: str, options: dict[str, Any], folder: str) -> str:
     pool, path = progress.job.pool, Path(settings.MEDIA_ROOT) / folder
     detector = make_method(method, options, pool.language, progress.report)
+    recipe = dataclasses.asdict(pool.recipe)
     others = pool.articles.usable().filter(split__in=["train", "validation"]).texts()
     scoring = Scoring(test_texts(pool), others, detector.options.seed, detector.stories_needed)
-    training = [
-        vars(t) | {"original": "", "group": int(g)} for t, g in zip(scoring.training, scoring.groups, strict=True)
-    ]
-    _save_training(path, json.dumps(training))
+    training_files.save_texts(path, scoring.training, scoring.groups)
+
+    # Fixed before any work, so that every part reads with the same models and revisions.
+    model_names = detector.model_names()
+    for name in model_names.values():
+        progress.report(0, f"Looking for {name}")
+        detector.context.locate(name)
+    detector.options = dataclasses.replace(detector.options, **model_names)
     if detector.shareable:
         bodies = list(dict.fromkeys(text.body for text in (*scoring.targets, *scoring.training)))
-        share_out(progress, "detect-part", bodies, up_to=0.5, method=method, options=options)
+        share_out(
+            progress,
+            "detect-part",
+            bodies,
+            up_to=0.5,
+            method=method,
+            options=options | model_names,
+            revisions=detector.context.revisions,
+        )
     scores = list(scoring.scores(detector, path))
+    if not detector.repeatable:
+        training_files.kept_measurements(path, detector, scoring.training)
+
     notes = [
         "Scored out-of-fold by story, since the pool has no train split with both classes."
         if scoring.out_of_fold
-        else f"Fitted on {len(training):,} articles of the train and validation splits."
+        else f"Fitted on {len(scoring.training):,} articles of the train and validation splits."
     ]
     if scoring.crossing:
         notes.append(f"{scoring.crossing:,} articles share a story or a text with the test and were not fitted on.")
     trained_on = list(dict.fromkeys(text.key for text in scoring.training))
-    summary = _store(progress, method, method, detector, scores, notes, trained_on=trained_on, saved=folder)
+    fitted_with = {"trained_on": trained_on, "stored_recipe": recipe, "model_names": model_names}
+    summary = store_run(progress, method, method, detector, scores, notes, saved=folder, **fitted_with)
     shutil.rmtree(path / "folds", ignore_errors=True)
     return summary
 
 
-def run_part(progress: Progress, items: list[str], method: str, options: dict[str, Any]) -> str:
-    make_method(method, options, progress.job.pool.language, progress.report).measure(items)
+def run_part(
+    progress: Progress, items: list[str], method: str, options: dict[str, Any], revisions: dict[str, str] | None = None
+) -> str:
+    make_method(method, options, progress.job.pool.language, progress.report, revisions).measure(items)
     return "Measured."
-
-
-def start_application(run: Run, pool: Pool) -> Job:
-    _require_saved(run)
-    if pool == run.pool:
-        raise Refusal(f"{run} has scored {pool} already. Choose another pool, or run it anew.")
-    return create_job(
-        "apply",
-        f"Score {pool} with {run} from {run.pool}",
-        pool,
-        needs_model=method_class(run.method).needs_model,
-        run_id=run.pk,
-    )
-
-
-def run_application(progress: Progress, run_id: int) -> str:
-    run = Run.objects.filter(pk=run_id).first()
-    if run is None:
-        raise Refusal("The detector has been deleted.")
-    texts = test_texts(progress.job.pool)
-    fresh = unseen_by(run, texts)
-    if not fresh:
-        raise Refusal(f"{progress.job.pool} has no test articles that {run} was not fitted on.")
-    detector, scores = score_with(run, fresh, progress.report)
-    notes = [f"Fitted on {run.pool}."]
-    if len(fresh) < len(texts):
-        notes.append(f"{len(texts) - len(fresh):,} articles are unscored because it was fitted on their story.")
-    name = f"{run.name} from {run.pool}"[:150]
-    return _store(progress, name, run.method, detector, scores, notes, trained_on=run.trained_on)
-
-
-def unseen_by(run: Run, texts: Sequence[Text]) -> list[Text]:
-    """Ids mean nothing outside the run's pool, so a story that it was fitted on is known by its text."""
-    training = _load_training(run)[0]
-    known = overlap.overlapping((text.body for text in texts), (text.body for text in training))
-    seen = {text.story for text, overlaps in zip(texts, known, strict=True) if overlaps}
-    return [text for text in texts if text.story not in seen]
-
-
-def start_judging(run: Run, text: str) -> Job:
-    _require_saved(run)
-    return create_job(
-        "judge",
-        f"Score a text with {run}",
-        run.pool,
-        needs_model=method_class(run.method).needs_model,
-        run_id=run.pk,
-        text=text,
-    )
-
-
-def run_judging(progress: Progress, run_id: int, text: str) -> str:
-    run = Run.objects.get(pk=run_id)
-    if not (fresh := unseen_by(run, [Text(body=text.strip())])):
-        return f"{run} was fitted on this text, so its score would say nothing. Its own pool's results have a fair one."
-    (scored,) = score_with(run, fresh, progress.report)[1]
-    if scored.p_machine is None:
-        return f"{run} abstains: it cannot judge this text."
-    machine = scored.p_machine > 0.5
-    # The verdict is at equal odds and the author is not, so a close call can have them differ.
-    author = f" The likeliest author is {scored.author}." if machine and scored.author not in ("", HUMAN) else ""
-    return f"{run} says {'machine' if machine else 'human'}: p_machine is {scored.p_machine:.3f}.{author}"
-
-
-def score_with(run: Run, texts: Sequence[Text], report: Report) -> tuple[Method, list[Scored]]:
-    """A saved detector is its options and training texts, plus the weights of a fit that is slow to repeat."""
-    detector = make_method(run.method, run.options, run.pool.language, report)
-    scores = [Scored(text, "", None) for text in texts if not can_judge(text.body)]
-    if judged := [text for text in texts if can_judge(text.body)]:
-        training, groups = _load_training(run)
-        measured = detector.measure([text.body for text in (*training, *judged)])
-        predictor = detector.fit(training_of(training, measured[: len(training)], groups, run.folder))
-        scores += predict(predictor, judged, measured[len(training) :])
-    return detector, scores
 
 
 def delete_run(run: Run) -> None:
@@ -154,9 +97,13 @@ def delete_run(run: Run) -> None:
         shutil.rmtree(run.folder, ignore_errors=True)
 
 
-def make_method(name: str, options: Mapping[str, Any], language: str, report: Report) -> Method:
+def make_method(
+    name: str, options: Mapping[str, Any], language: str, report: Report, revisions: Mapping[str, str] | None = None
+) -> Method:
+    """A model among `revisions` is used in that revision or not at all."""
     cls = method_class(name)
-    return cls(build(cls.options_class, options), Context(language, settings.MODELS, settings.CACHE, report))
+    context = Context(language, settings.MODELS, settings.CACHE, report, revisions=dict(revisions or {}))
+    return cls(build(cls.options_class, options), context)
 
 
 def test_texts(pool: Pool) -> list[Text]:
@@ -166,7 +113,7 @@ def test_texts(pool: Pool) -> list[Text]:
     return sorted({(text.key, text.body): text for text in texts}.values(), key=lambda text: text.key)
 
 
-def _store(
+def store_run(
     progress: Progress,
     name: str,
     method: str,
@@ -195,6 +142,7 @@ def _store(
         if not (run := Run.objects.filter(job=progress.job).first()):
             told = {
                 "notes": notes,
+                "language": context.language,
                 "revisions": context.revisions,
                 "curves": context.curves,
                 "job": progress.job,
@@ -207,31 +155,13 @@ def _store(
 
 
 def _own_work(pool: Pool, context: Context) -> list[str]:
-    writers = set(pool.articles.values_list("source", "provenance__settings__model").distinct())
-    return [
-        f"{model} also wrote the articles of {source}, which makes them easier for it."
-        for model in context.revisions
-        for source, writer in sorted(writers, key=str)
-        if model == writer or model.rpartition("/")[2].casefold() == source.casefold()
-    ]
-
-
-def _save_training(folder: Path, training: str) -> None:
-    """Weights from an interrupted attempt are kept only if the pool has not changed since."""
-    path = folder / "training.json"
-    if path.exists() and path.read_text() != training:
-        shutil.rmtree(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_text(training)
-
-
-def _load_training(run: Run) -> tuple[list[Text], np.ndarray]:
-    _require_saved(run)
-    records = json.loads((run.folder / "training.json").read_text())
-    groups = np.array([record.pop("group") for record in records])
-    return [Text(**record) for record in records], groups
-
-
-def _require_saved(run: Run) -> None:
-    if not run.saved:
-        raise Refusal(f"{run} holds scores only. A detector that was fitted on this pool can score other texts.")
+    """Of an imported article, only the source's name hints at its model."""
+    notes = []
+    writers = set(pool.articles.usable().values_list("source", "generator__model").distinct())
+    for model in context.revisions:
+        for source, writer in sorted(writers, key=str):
+            if writer == model:
+                notes.append(f"{model} also wrote the articles of {source}, which makes them easier for it.")
+            elif writer is None and model.rpartition("/")[2].casefold() == source.casefold():
+                notes.append(f"If {model} also wrote the articles of {source}, that makes them easier for it.")
+    return notes

@@ -12,7 +12,8 @@ from detectors.colouring import start_colouring
 from detectors.files import import_scores, score_rows
 from detectors.methods import METHODS, method_class
 from detectors.models import Run
-from detectors.runs import delete_run, start_application, start_detection, start_judging
+from detectors.runs import delete_run, start_detection
+from detectors.saved import start_application, start_judging
 from whowrote import figures
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.errors import Refusal

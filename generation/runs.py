@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -114,9 +115,19 @@ def _written(plan: Plan, source: str) -> ArticleQuerySet:
     return plan.pool.articles.filter(generator=generator) if generator else plan.pool.articles.none()
 
 
+def _revision_so_far(plan: Plan, source: str) -> str | None:
+    """A source goes on with the version of the local model that began it."""
+    first = _written(plan, source).order_by("pk").first()
+    if first is None or plan.options.base_url:
+        return None
+    revision = first.provenance["model"].rpartition("@")[2]
+    # A folder's file time cannot be checked, since a restore changes it.
+    return None if re.fullmatch(r"folder-\d{1,12}", revision) else str(revision)
+
+
 def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
     pool, used = plan.pool, {"settings": plan.settings()}
-    for draft, provenance in write_drafts(progress, plan, orders, source):
+    for draft, provenance in write_drafts(progress, plan, orders, source, _revision_so_far(plan, source)):
         # Only now, so that a bad key or a useless model leaves the human articles as they were.
         if not draft.left_out:
             _adopt_recipe(plan)

@@ -22,12 +22,14 @@ Draft = tuple[Text, dict[str, Any]]
 """An article and the record of how it was written."""
 
 
-def write_drafts(progress: Progress, plan: Plan, orders: list[Order], source: str) -> Iterator[Draft]:
+def write_drafts(
+    progress: Progress, plan: Plan, orders: list[Order], source: str, revision: str | None = None
+) -> Iterator[Draft]:
     """Each order's article once it is usable and long enough, or else the best of its tries."""
     if not orders:
         return
     progress.report(0, f"Loading {plan.options.model[0]}")
-    backend, cap = _backend(plan.options), plan.options.token_cap
+    backend, cap = _backend(plan.options, revision), plan.options.token_cap
     attempts = 1 if plan.options.temperature == (0,) else plan.options.attempts
     total, done, spent = len(orders), 0, 0
     used: dict[str, Counter[str]] = {order.human.story: Counter() for order in orders}
@@ -84,11 +86,11 @@ def _fault(draft: Text, reply: Reply, order: Order) -> str:
     return "copied" if overlap.is_copied(draft.body, [overlap.runs(order.human.original)]) else ""
 
 
-def _backend(options: GenerationOptions) -> Backend:
+def _backend(options: GenerationOptions, revision: str | None) -> Backend:
     if options.base_url:
         return ApiBackend(options.model[0], Endpoint(options.base_url, options.concurrency, options.timeout))
     # torch is an extra, and the web process never loads it.
     from generation.backends.local import LocalBackend
     from whowrote.neural.loading import locate
 
-    return LocalBackend(locate(options.model[0], settings.MODELS))
+    return LocalBackend(locate(options.model[0], settings.MODELS, revision))

@@ -1,20 +1,28 @@
 """PAN's pairs in, and its answers out."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from detectors.models import Run
-from detectors.runs import Report, score_with, unseen_by
+from detectors.runs import Report
+from detectors.saved import is_outside_range, prepare_for, score_with, unseen_by
 from results.statistics.pan import first_is_machine, pan_metrics
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.text.recipe import Text
 from whowrote.tables.reader import File
 
 
-def answer_pairs(
-    run: Run, pairs: File, truth: File | None, report: Report
-) -> tuple[list[dict[str, Any]], dict[str, float] | None]:
+@dataclass(frozen=True)
+class Answers:
+    rows: list[dict[str, Any]]
+    metrics: dict[str, float] | None
+    remark: str
+    """What the detector's recipe did to the texts, if anything."""
+
+
+def answer_pairs(run: Run, pairs: File, truth: File | None, report: Report) -> Answers:
     """Each pair's answer, above 0.5 if its second text is the human's, and the metrics if the truth is given.
 
     A pair with a text that the detector was fitted on, or cannot judge, gets no answer: exactly 0.5.
@@ -23,7 +31,7 @@ def answer_pairs(
     sheet.table.require(sheet.columns, "id", "text1", "text2")
     ids = [row.cells[sheet.columns["id"]] for row in sheet.table.rows]
     texts = [
-        Text(key=f"{n} {side}", story=str(n), body=row.cells[side])
+        prepare_for(run, Text(key=f"{n} {side}", story=str(n), original=row.cells[side]))
         for n, row in enumerate(sheet.table.rows)
         for side in ("text1", "text2")
     ]
@@ -32,4 +40,13 @@ def answer_pairs(
     answers = first_is_machine(chances[0::2], chances[1::2])
     labels = np.array([text.is_machine for _, text in sheet.texts()[0::2]]) if truth else None
     rows = [{"id": key, "is_human": float(answer)} for key, answer in zip(ids, answers, strict=True)]
-    return rows, None if labels is None else pan_metrics(labels, answers)
+    return Answers(rows, None if labels is None else pan_metrics(labels, answers), _remark(run, texts))
+
+
+def _remark(run: Run, texts: list[Text]) -> str:
+    sentences = []
+    if changed := [text for text in texts if text.body != text.original]:
+        sentences.append(f"The recipe of its training texts tidied or cut {len(changed):,} of {len(texts):,} texts.")
+    if outside := [text for text in texts if is_outside_range(run, text)]:
+        sentences.append(f"{len(outside):,} texts are outside the word range that it was fitted on.")
+    return " ".join(sentences)

@@ -112,12 +112,17 @@ class Ensemble(Method):
     stories_needed = 1500
     AUTHOR_WEIGHTS = (0.4, 0.3, 0.3, 0.15)
 
+    def model_names(self) -> dict[str, str]:
+        companion = ENGLISH_COMPANION if self.context.english else MULTILINGUAL_COMPANION
+        return {
+            "model": self.options.model or self.context.default_model(ENGLISH_READER, MULTILINGUAL_MODEL),
+            "companion_model": self.options.companion_model or companion,
+        }
+
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         context = self.context
-        reader = self.options.model or context.default_model(ENGLISH_READER, MULTILINGUAL_MODEL)
-        companion = self.options.companion_model or (ENGLISH_COMPANION if context.english else MULTILINGUAL_COMPANION)
         statistics, states = [], []
-        for number, name in enumerate([reader, companion]):
+        for number, name in enumerate(self.model_names().values()):
             with context.stage(number, 2):
                 if number and not context.locate(name).is_causal():
                     states.append(encoder_states(name, context, texts))

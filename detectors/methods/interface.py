@@ -32,6 +32,7 @@ class Context:
     report: Callable[[float, str], None] = lambda share, message: None
     notes: list[str] = field(default_factory=list)
     revisions: dict[str, str] = field(default_factory=dict)
+    """Of each model that has been used. Once a model is here, no other revision of it is taken."""
     curves: list[list[dict[str, Any]]] = field(default_factory=list)
 
     def note(self, text: str) -> None:
@@ -58,8 +59,8 @@ class Context:
         # torch is an extra, and the web process never loads it.
         from whowrote.neural.loading import locate
 
-        located = locate(name, self.own_models)
-        self.revisions[name] = located.revision
+        located = locate(name, self.own_models, self.revisions.get(name))
+        self.revisions.setdefault(name, located.revision)
         return located
 
     def default_model(self, english: str, multilingual: str) -> str:
@@ -122,11 +123,17 @@ class Method(ABC):
     needs_model: ClassVar[bool] = False
     shareable: ClassVar[bool] = False
     """Whether `measure` is slow and cached, so that other workers can do parts of it."""
+    repeatable: ClassVar[bool] = True
+    """Whether `measure` is sure to give a text the same row another time."""
     stories_needed: ClassVar[int | None] = None
     """It is fitted on no more stories of the train and validation splits than this."""
 
     def __init__(self, options: Any, context: Context) -> None:
         self.options, self.context = options, context
+
+    def model_names(self) -> dict[str, str]:
+        """The local model that each option means, with its default worked out."""
+        return {}
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         """A row per text, which depends on no label and on no other text."""

@@ -34,6 +34,9 @@ class Pretrained(Statistic):
     needs_model = shareable = True
     summary = "Any published classifier. Name the model and its machine label under More settings."
 
+    def model_names(self) -> dict[str, str]:
+        return {"model": self.options.model}
+
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         import transformers
 

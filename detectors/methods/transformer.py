@@ -51,6 +51,9 @@ class Transformer(Method):
     default_models = ("distilbert/distilbert-base-uncased", "distilbert/distilbert-base-multilingual-cased")
     default_rate = 3e-5
 
+    def model_names(self) -> dict[str, str]:
+        return {"model": self.options.model or self.context.default_model(*self.default_models)}
+
     def classes(self, training: Training) -> np.ndarray:
         return training.sources if self.options.attribute else training.classes
 
@@ -62,7 +65,7 @@ class Transformer(Method):
         from whowrote.neural.classifying import Classifier
 
         names, labels = np.unique(self.classes(training), return_inverse=True)
-        located = self.context.locate(self.options.model or self.context.default_model(*self.default_models))
+        located = self.context.locate(self.model_names()["model"])
         classifier = Classifier(located, len(names), self.options.seed)
         self.restrict(classifier)
         fitted_on, checked_on = self._hold_out(training)

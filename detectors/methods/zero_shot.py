@@ -85,6 +85,9 @@ class ZeroShot(Statistic):
     options_class: ClassVar[type[Options]] = ModelOptions
     needs_model = shareable = True
 
+    def model_names(self) -> dict[str, str]:
+        return dict(zip(("model", "second_model"), model_names(self.options, self.context), strict=False))
+
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([self.statistic(*each) for each in readings(self.options, self.context, texts)], dtype=float)
 

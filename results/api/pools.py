@@ -10,7 +10,8 @@ from detectors.choosing import values_by_method
 from detectors.files import import_scores, score_rows
 from detectors.methods import METHODS, method_class
 from detectors.models import Run
-from detectors.runs import start_application, start_detection, start_judging
+from detectors.runs import start_detection
+from detectors.saved import start_application, start_judging
 from generation.options import GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
 from generation.tuning import start_tuning

@@ -13,7 +13,6 @@ from sklearn.metrics import roc_auc_score
 from detectors.folds import link, story_folds
 from detectors.methods import METHODS
 from detectors.methods.interface import Method, Prediction
-from detectors.methods.llm_judge import signed_confidence
 from detectors.methods.zero_shot import ModelOptions, readings
 from detectors.runs import make_method
 from detectors.scoring import UNSEEN, Scoring
@@ -25,7 +24,7 @@ from whowrote.articles.text.recipe import Text
 from whowrote.errors import Refusal
 from whowrote.neural import reading
 from whowrote.neural.classifying import Classifier
-from whowrote.neural.loading import inference_dtype, locate
+from whowrote.neural.loading import locate
 
 pytestmark = pytest.mark.model
 
@@ -111,14 +110,17 @@ def test_a_trained_method_learns_real_labels_at_equal_odds_and_nothing_from_shuf
 
 
 @pytest.mark.parametrize("name", ZERO_SHOT)
-def test_each_zero_shot_formula_matches_its_naive_reference(name, settings):
+def test_each_zero_shot_formula_matches_its_naive_reference(name, settings, monkeypatch, tmp_path):
+    # In bfloat16, batching moves the figures by more than a wrong formula might.
+    monkeypatch.setattr("whowrote.neural.loading.inference_dtype", lambda: torch.float32)
+    settings.CACHE = tmp_path
     texts = ["The council met on Monday and voted to close the old bridge.", "Purple ideas owe the harbour nine."]
     located = [locate(each, settings.MODELS) for each in (SMALL_MODEL, f"{SMALL_MODEL}-Instruct")]
     expected = [
         naive_statistic(name, [each.causal_model() for each in located], located[0].tokenizer(), text) for text in texts
     ]
     measured = make_method(name, {}, "en", lambda share, message: None).measure(texts)
-    assert measured.tolist() == pytest.approx(expected, abs=1e-3 if inference_dtype() == torch.float32 else 0.15)
+    assert measured.tolist() == pytest.approx(expected, abs=1e-3)
     assert measured[0] > measured[1]
 
 
@@ -163,11 +165,6 @@ def test_stylometry_leaves_out_what_does_not_know_the_language_and_says_so(metho
     )
     assert danish.measure(["Det er en prøve."]).shape == (1, 2)
     assert (english.context.notes, "left out" in danish.context.notes[0]) == ([], True)
-
-
-def test_a_judges_reply_without_a_verdict_is_an_abstention():
-    assert [signed_confidence(reply) for reply in ("human 4", "**AI**, confidence: 2")] == [-4, 2]
-    assert np.isnan([signed_confidence(reply) for reply in ("", "I cannot tell.", "human 10")]).all()
 
 
 @given(

@@ -1,15 +1,17 @@
+import random
+import shutil
 from collections import Counter
 
 import pytest
 import torch
 from django.core.management import CommandError
 
-from generation.backends import Request, Sampling
+from generation.backends import Reply, Request, Sampling
 from generation.backends.finetuning import weighted_loss
 from generation.backends.local import LocalBackend, Sampler
 from generation.models import TunedModel
 from tests.conftest import SMALL_MODEL
-from tests.making import article_rows, command, make_pool
+from tests.making import article_rows, command, make_pool, prose
 from whowrote.articles.models import Article
 from whowrote.neural.loading import locate
 from whowrote.neural.training import Schedule, train
@@ -129,3 +131,21 @@ def test_training_goes_on_from_its_checkpoint_to_the_same_end(tmp_path):
     shares.clear()
     assert trained(tmp_path / "checkpoint.pt") == whole
     assert shares[0] == 0.5
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_source_does_not_go_on_with_a_model_whose_files_have_changed(tiny_models, tmp_path, monkeypatch):
+    def write(self, requests, sampling, tick):
+        for index, request in enumerate(requests):
+            yield index, Reply(prose(random.Random(request.seed), 150), "stop", self.name, 1, 1)
+
+    monkeypatch.setattr(LocalBackend, "write", write)
+    folder = shutil.copytree(tiny_models / "causal", tmp_path / "own")
+    make_pool(article_rows(2, ()))
+    command("generate", "pool", "--model", folder)
+    make_pool(article_rows(1, (), seed=1))
+    assert "wrote 3 of 3" in command("generate", "pool", "--model", folder)
+    make_pool(article_rows(1, (), seed=2))
+    shutil.copy(tiny_models / "causal-Instruct" / "model.safetensors", folder)
+    with pytest.raises(CommandError, match="have changed"):
+        command("generate", "pool", "--model", folder)

@@ -9,6 +9,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 from whowrote.errors import Refusal
+from whowrote.neural.revisions import FOLDER, folder_revision, is_revision_of
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -45,15 +46,25 @@ class Located:
         return model.to(device()).eval()
 
 
-def locate(name: str, own_models: Path) -> Located:
-    """A folder among the site's own models wins over the hub."""
+def locate(name: str, own_models: Path, revision: str | None = None) -> Located:
+    """The given revision, or else the latest, where a folder among the site's own models wins over the hub."""
     folder = own_models / name
-    if (folder / "config.json").is_file():
-        changed = max(int(file.stat().st_mtime) for file in folder.iterdir())
-        return Located(name, f"folder-{changed}", str(folder))
+    if revision and revision.startswith(FOLDER):
+        if not is_revision_of(folder, revision):
+            raise Refusal(
+                f"The files of the model {name} have changed or gone since it was first used for this, so it would "
+                "give other results. Put them back, or start anew: a new detector run, or a new source name."
+            )
+        return Located(name, revision.partition("/")[0], str(folder))
+    if not revision and (folder / "config.json").is_file():
+        return Located(name, folder_revision(folder), str(folder))
     try:
-        return Located(name, Path(hf_hub_download(name, "config.json")).parent.name, name)
+        return Located(name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, name)
     except (OSError, ValueError) as error:
+        if revision:
+            raise Refusal(
+                f"Revision {revision} of the model {name} is needed, and cannot be fetched from Hugging Face."
+            ) from error
         raise Refusal(
             f"The model {name} was not found on Hugging Face, or the hub cannot be reached. Check the "
             "spelling. A model behind an API needs its base URL."

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from detectors.models import Run
-from detectors.runs import start_application, start_judging
+from detectors.saved import start_application, start_judging
 from whowrote.articles.models import Pool
 from whowrote.jobs.terminal import JobCommand
 

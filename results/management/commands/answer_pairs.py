@@ -22,9 +22,9 @@ class Command(command.ExportCommand):
     def handle(self, *, pool: str, detector: str, file: str, truth: str | None, **options: Any) -> None:
         run = Run.named(Pool.named(pool), detector)
         with progress_bar() as report:
-            rows, metrics = answer_pairs(
-                run, command.load_file(file), command.load_file(truth) if truth else None, report
-            )
-        if metrics:
-            self.stderr.write(json.dumps(metrics), str)
-        self.write(json.dumps(row) + "\n" for row in rows)
+            answers = answer_pairs(run, command.load_file(file), command.load_file(truth) if truth else None, report)
+        if answers.remark:
+            self.stderr.write(answers.remark, str)
+        if answers.metrics:
+            self.stderr.write(json.dumps(answers.metrics), str)
+        self.write(json.dumps(row) + "\n" for row in answers.rows)
