@@ -9,14 +9,15 @@ from detectors.models import IMPORTED, Run, Score
 from whowrote.articles.models import Pool
 from whowrote.errors import refuse_problems
 from whowrote.tables.reader import File, parse_number, read_table
+from whowrote.tables.reading import AS_FOUND, Reading
 
 COLUMNS = {"article": ["id", "article_id", "text_id"], "detector": [], "p_machine": []}
 
 
 @transaction.atomic
-def import_scores(pool: Pool, file: File) -> str:
+def import_scores(pool: Pool, file: File, reading: Reading = AS_FOUND) -> str:
     """Each score is tied to its article's body as it stands now, or to the one that `body_sha256` names."""
-    table = read_table(file, COLUMNS)
+    table = read_table(file, COLUMNS, reading=reading)
     columns = table.match(COLUMNS)
     table.require(columns, *COLUMNS)
     pool.lock()
@@ -38,6 +39,7 @@ def import_scores(pool: Pool, file: File) -> str:
             problems.append(f"Row {number}: {detector} has another score for “{article}” further up.")
     refuse_problems(problems)
     told = [_add(pool, name, scores) for name, scores in detectors.items()]
+    told.append(table.account([*columns.values(), "body_sha256"]))
     if "body_sha256" not in table.columns and frozen - digests.items():
         told.append(
             "Some texts have changed since a study took them, and these scores count for the present ones. For that "

@@ -19,10 +19,12 @@ from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.errors import Refusal
 from whowrote.forms import PageForm, TableField, options_form
 from whowrote.jobs.views import follow
+from whowrote.options import build
 from whowrote.pages import csv_download, done, form_page, guarded, require
+from whowrote.tables.reading import Reading
 
 
-class ScoresForm(PageForm):
+class ScoresForm(options_form(Reading)):  # type: ignore[misc]
     file = TableField(
         help_text="With the columns article (its id), detector (a name) and p_machine (0 to 1, higher means machine)."
     )
@@ -66,10 +68,15 @@ def detect(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("detectors.add_run")
 def upload_scores(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
+
+    def store(form: PageForm) -> HttpResponseBase:
+        summary = import_scores(pool, form.cleaned_data["file"], build(Reading, form.cleaned_data))
+        return done(request, summary, "pool-leaderboard", pk)
+
     return form_page(
         request,
         ScoresForm,
-        lambda form: done(request, import_scores(pool, form.cleaned_data["file"]), "pool-leaderboard", pk),
+        store,
         "admin/form.html",
         "Import scores",
         lead="Scores made elsewhere become further detectors in this pool's results.",

@@ -11,9 +11,11 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
+from whowrote.api import options_serializer
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import enqueue
 from whowrote.tables.reader import MAX_BYTES, File
+from whowrote.tables.reading import Reading
 
 ID = r"[0-9]{1,18}"
 
@@ -39,7 +41,7 @@ class MessageSerializer(serializers.Serializer):
     message = serializers.CharField()
 
 
-class UploadSerializer(serializers.Serializer):
+class UploadSerializer(options_serializer("ReadingSerializer", Reading)):  # type: ignore[misc]
     file = serializers.FileField()
 
 

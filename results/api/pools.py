@@ -46,6 +46,7 @@ from whowrote.jobs.queue import cancel_job, resume_job
 from whowrote.options import build
 from whowrote.pages import csv_download
 from whowrote.roles import VIEW_RESULTS
+from whowrote.tables.reading import Reading
 
 of_a_pool = extend_schema_view(list=extend_schema(parameters=[PoolFilterSerializer]))
 
@@ -64,6 +65,9 @@ class ArticlesUploadSerializer(UploadSerializer):
     column = serializers.ListField(child=serializers.RegexField("="), required=False, help_text="As in body=text.")
     source = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="As in 1=human, or one source for every row."
+    )
+    generator_column = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="A column of one generator's texts, as in c3=gpt-4."
     )
     split = serializers.ChoiceField(SPLITS, required=False)
     paired_rows = serializers.BooleanField(required=False)
@@ -153,7 +157,8 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
     @post(UploadSerializer, upload=True)
     def import_scores(self, request: Request, pk: str) -> Response:
-        return said(import_scores(self.get_object(), file_of(self.given(UploadSerializer)["file"])))
+        pool, given = self.get_object(), self.given(UploadSerializer)
+        return said(import_scores(pool, file_of(given["file"]), build(Reading, given)))
 
     @get(content_type="text/csv")
     def export_scores(self, request: Request, pk: str) -> Any:

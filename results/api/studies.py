@@ -25,6 +25,7 @@ from whowrote.errors import Refusal
 from whowrote.options import build
 from whowrote.pages import csv_download, download, site_url
 from whowrote.roles import EXPORT_FULL, VIEW_RESULTS
+from whowrote.tables.reading import Reading
 
 
 class ConditionSerializer(serializers.ModelSerializer):
@@ -134,7 +135,8 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
 
     @post(UploadSerializer, upload=True)
     def import_responses(self, request: Request, pk: str) -> Response:
-        return said(import_responses(self.get_object(), file_of(self.given(UploadSerializer)["file"])))
+        study, given = self.get_object(), self.given(UploadSerializer)
+        return said(import_responses(study, file_of(given["file"]), build(Reading, given)))
 
     @get()
     def progress(self, request: Request, pk: str) -> Response:

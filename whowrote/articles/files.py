@@ -12,11 +12,13 @@ from whowrote.articles.preparing import describe_pool, prepare_pool
 from whowrote.articles.text.recipe import HUMAN, Text, prepare_one
 from whowrote.errors import Refusal, refuse_problems
 
+SHOWN_GENERATORS = 20
+
 
 def new_texts(pool: Pool | None, sheet: Sheet) -> tuple[list[Text], int]:
     """The articles that an import would add, and how many rows it would pass over as repeats."""
     known = {text.key: text for text in pool.articles.texts()} if pool else {}
-    rows = sheet.texts(pool_has_humans=any(not text.is_machine for text in known.values()))
+    rows = sheet.texts({text.source for text in known.values()})
     first_row: dict[str, int] = {}
     added, problems = [], []
     for number, text in rows:
@@ -49,14 +51,21 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
     if added and pool.stored_recipe:
         prepare_pool(pool)
-    told = [count_texts(added, "Added"), *[f"{repeats:,} were there already."] * bool(repeats), describe_pool(pool)]
-    if added and not pool.articles.filter(source=HUMAN).exists():
-        told.append(f"“{added[0].source}” was taken for a generator. If it means people, import anew as {HUMAN}.")
-    return " ".join(told)
+    told = [count_texts(added, "Added")]
+    if repeats:
+        told.append(f"{repeats:,} were there already.")
+    return " ".join([*told, sheet.account(), describe_pool(pool)])
 
 
 def count_texts(texts: Sequence[Text], verb: str) -> str:
     kinds = Counter(
         "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles" for t in texts
     )
-    return f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
+    sentence = f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
+    generators = Counter(text.source for text in texts if text.is_machine)
+    if not generators:
+        return sentence
+    listed = [f"{name} ({count:,})" for name, count in generators.most_common(SHOWN_GENERATORS)]
+    if len(generators) > SHOWN_GENERATORS:
+        listed.append(f"and {len(generators) - SHOWN_GENERATORS:,} more")
+    return f"{sentence} Generators: {', '.join(listed)}."

@@ -1,37 +1,25 @@
 """From the rows of a user's file to articles, whichever way the file is laid out."""
 
-import difflib
 import json
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
+from whowrote.articles.columns import COLUMNS, GENERATOR_COLUMNS, Layout, find_columns, find_generator_columns
 from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
+from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.reader import MISSING, File, Row, Table, parse_number, plain, read_table
+from whowrote.tables.reader import MISSING, File, Row, Table, plain, read_table
+from whowrote.tables.table import quoted
 
-COLUMNS = {
-    "body": ["text", "full_text", "content", "article_text", "tekst", "текст"],
-    "source": ["label", "class", "true_label", "generator", "model"],
-    "id": ["text_id", "article_id", "article"],
-    "headline": ["title", "header", "headers", "heading", "overskrift", "заголовок"],
-    "subheading": ["subtitle", "sub_header", "subheader", "subheadline", "standfirst"],
-    "story": ["story_id"],
-    "split": [],
-    "human": ["human_text", "human_body"],
-    "machine": ["machine_text", "machine_body", "ai_text", "generated_text"],
-    "text1": [],
-    "text2": [],
-    "left_out": [],
-}
+__all__ = ["Layout", "Sheet", "is_unclear", "source_name"]
+
 TRUTH_COLUMNS: dict[str, list[str]] = {"id": [], "is_human": [], "source": ["label"]}
-HUMAN_NAMES = {HUMAN, "h", "humans", "human_written", "real"}
-MACHINE_NAMES = {"machine", "m"}
-CODE = re.compile(r"-?\d+|true|false|yes|no|y|n")
+WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["'])?\s*\]""", re.DOTALL)
+"""How pandas writes a list of texts into a CSV file."""
 SPLIT_NAMES = {name: name for name in SPLITS} | {
     "": "test",
     "fine_tune": "finetune",
@@ -43,56 +31,12 @@ SPLIT_NAMES = {name: name for name in SPLITS} | {
 }
 
 
-@dataclass
-class Layout:
-    """What the researcher says about a file, where its own column names do not say it."""
+class Version(NamedTuple):
+    """One of the texts in a row."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
-    sources: Mapping[str, str] = field(default_factory=dict)
-    """From a value of the source column to a source."""
-    all_from: str = ""
-    split: str = ""
-    paired_rows: bool = False
-
-    @classmethod
-    def from_arguments(cls, given: Mapping[str, Any]) -> "Layout":
-        """From `column` entries such as body=text, and `source` entries such as 1=human or just human."""
-
-        def sides(entries: list[str]) -> dict[str, str]:
-            return {left.strip(): right.strip() for left, _, right in (each.partition("=") for each in entries)}
-
-        sources = given.get("source", [])
-        if lone := [each for each in given.get("column", []) if "=" not in each]:
-            raise Refusal(f"The column “{lone[0]}” needs an = sign, as in body=text.")
-        return cls(
-            columns=sides(given.get("column", [])),
-            sources=sides([each for each in sources if "=" in each]),
-            all_from=next((each for each in sources if "=" not in each), ""),
-            split=given.get("split", ""),
-            paired_rows=given.get("paired_rows", False),
-        )
-
-
-def source_name(value: str) -> str:
-    name = plain(label(value).strip(".!?"))
-    return HUMAN if name in HUMAN_NAMES else "machine" if name in MACHINE_NAMES else value.strip()
-
-
-def label(value: str) -> str:
-    """A source value without regard to how it is typed, so that 1, 1.0 and 1,0 are one label."""
-    try:
-        return f"{parse_number(value):g}"
-    except ValueError:
-        return unicodedata.normalize("NFKC", value).strip().casefold()
-
-
-def is_unclear(value: str) -> bool:
-    """A code, or a slip of the pen for “human”, which must not pass for a generator's name."""
-    key = label(value)
-    nearly_human = source_name(key) != HUMAN and (
-        key.startswith(HUMAN) or difflib.get_close_matches(key, [HUMAN], cutoff=0.75)
-    )
-    return bool(CODE.fullmatch(key) or nearly_human)
+    id_suffix: str
+    source: str
+    body: str
 
 
 class Sheet:
@@ -100,58 +44,89 @@ class Sheet:
 
     def __init__(self, file: File, layout: Layout, truth: File | None = None) -> None:
         self.layout = layout
-        self.table = read_table(file, COLUMNS, also=layout.columns.values())
+        also = [*layout.columns.values(), *(layout.generator_columns or ())]
+        self.table = read_table(file, COLUMNS, also, reading=layout.reading)
         for row in self.table.rows:
             row.cells.update({name: "" for name, cell in row.cells.items() if cell in MISSING})
-        self.columns = self.table.match(COLUMNS, layout.columns)
-        if "source" not in layout.columns and (column := self._likeliest_source_column()):
-            self.columns["source"] = column
+        self.columns = find_columns(self.table, layout)
+        self.generator_columns = find_generator_columns(self.table, self.columns, layout)
+        self.truth_account = ""
         if truth:
             self._join(read_table(truth, TRUTH_COLUMNS))
+
+    def account(self) -> str:
+        """How the file was read, and all that was left out."""
+        return f"{self.table.account(self._used_columns())} {self.truth_account}".strip()
 
     def source_values(self) -> dict[str, int]:
         """Each value of the source column as first spelled, with its number of rows."""
         if self.layout.all_from or "source" not in self.columns or "body" not in self.columns:
             return {}
-        values = [value for row in self.table.rows if (value := row.cells[self.columns["source"]])]
+        values = self.table.values(self.columns["source"])
         counts = Counter(map(label, values))
         spelled = {label(value): value for value in reversed(values)}
         return {spelled[key]: count for key, count in counts.items()}
 
-    def sources(self, pool_has_humans: bool) -> dict[str, str]:
+    def open_values(self, pool_sources: Collection[str]) -> list[str]:
+        """The source values that only the researcher can explain.
+
+        A column that never says “human” may hold outlets or authors, unless its name or the value says otherwise.
+        """
+        values = list(self.source_values())
+        is_about_authorship = HUMAN in map(source_name, values) or (
+            self.columns.get("source") in GENERATOR_COLUMNS and (len(values) == 1 or HUMAN in pool_sources)
+        )
+        return [
+            value
+            for value in values
+            if is_unclear(value) or not (is_about_authorship or means_a_machine(value) or value in pool_sources)
+        ]
+
+    def sources(self, pool_sources: Collection[str]) -> dict[str, str]:
         """The source for each label. Which of 0 and 1 is human is asked, never guessed."""
         values = list(self.source_values())
         told = {label(value): source_name(name) for value, name in self.layout.sources.items()}
-        listed = ", ".join(f"“{value}”" for value in values[:15])
         if strangers := told.keys() - set(map(label, values)):
-            raise Refusal(f"No row has the source “{min(strangers)}”. The file has: {listed or 'none'}.")
+            raise Refusal(f"No row has the source “{min(strangers)}”. The file has: {quoted(values[:15]) or 'none'}.")
         found = {label(value): told.get(label(value)) or source_name(value) for value in values}
-        unclear = [key for key in found if key not in told and is_unclear(key)]
-        if len(unclear) == 1 and len(found) == 2 and told:
-            found[unclear.pop()] = "machine" if HUMAN in found.values() else HUMAN
-        no_human = len(found) > 1 and HUMAN not in found.values() and not (told or pool_has_humans)
-        if unclear or no_human:
-            listed = ", ".join(f"“{value}”" for value in values if label(value) in unclear[:15]) or listed
-            raise Refusal(
-                f"The column “{self.columns['source']}” holds {listed}. Say which value means human and "
-                "what the others mean (on the command line: --source VALUE=human, or VALUE=machine)."
-            )
-        return found
+        unexplained = [value for value in self.open_values(pool_sources) if label(value) not in told]
+        if not unexplained:
+            return found
 
-    def texts(self, pool_has_humans: bool = False) -> list[tuple[int, Text]]:
+        # Of a label's two values, one explains the other. Two outlets in a “source” column do not.
+        if len(values) == 2 and len(told) == 1:
+            other = unexplained[0]
+            if all(map(is_code, values)):
+                return found | {label(other): MACHINE if HUMAN in told.values() else HUMAN}
+            if HUMAN in told.values() and self.columns["source"] != "source" and not is_unclear(other):
+                return found
+        question = (
+            f"The column “{self.columns['source']}” holds {quoted(unexplained[:15])}. Say which value means human and "
+            "what the others mean (on the command line: --source VALUE=human, VALUE=machine or VALUE=GENERATOR)."
+        )
+        if not any(map(is_unclear, unexplained)):
+            question += (
+                " If it says where the texts come from, choose no such column and say who wrote them all "
+                "(on the command line: --source human)."
+            )
+        raise Refusal(question)
+
+    def texts(self, pool_sources: Collection[str] = ()) -> list[tuple[int, Text]]:
         """Each article with its row number."""
+        self._refuse_sheets_that_differ()
         self._require_columns()
-        sources = self.sources(pool_has_humans)
+        self._refuse_lists()
+        sources = self.sources(pool_sources)
         texts, problems = [], []
         first_of_pair, humans = "", dict[str, Text]()
         for index, row in enumerate(self.table.rows):
             cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
-                versions = list(self._texts_of(cells, sources))
+                versions = list(self._texts_of(cells, self._versions(row, cells, sources)))
                 if len(versions) > 1:
                     human = next(text for text in versions if not text.is_machine)
                     # A human text that stands in several rows, once per generator, is one article and one story.
-                    first = humans.setdefault(human.body, human)
+                    first = humans.setdefault(human.body or human.headline, human)
                     versions = [first if text is human else replace(text, story=first.story) for text in versions]
                 for text in versions:
                     if self.layout.paired_rows:
@@ -162,15 +137,20 @@ class Sheet:
         refuse_problems(problems)
         return texts
 
-    def _likeliest_source_column(self) -> str | None:
-        """In news data, a column named “source” often holds the outlet, and another one who wrote the text."""
-
-        def merit(name: str) -> tuple[bool, bool]:
-            values = {row.cells[name] for row in self.table.rows} - {""}
-            return HUMAN in map(source_name, values), bool(values) and all(map(is_unclear, values))
-
-        free = set(self.table.columns) - {theirs for ours, theirs in self.columns.items() if ours != "source"}
-        return max((name for name in ["source", *COLUMNS["source"]] if name in free), key=merit, default=None)
+    def _used_columns(self) -> set[str]:
+        if "body" in self.columns:
+            unused = {"human", "machine", "text1", "text2"}
+            if self.layout.all_from:
+                unused.add("source")
+        elif "text1" in self.columns:
+            unused = {"human", "machine", "generator"}
+        elif "human" in self.columns:
+            unused = {"text2", "source"} if "generator" in self.columns else {"text2"}
+        else:
+            unused = {"machine", "text2", "source", "generator"}
+        if self.layout.split:
+            unused.add("split")
+        return {*self.generator_columns, *(theirs for ours, theirs in self.columns.items() if ours not in unused)}
 
     def _require_columns(self) -> None:
         have = self.columns.keys()
@@ -183,40 +163,82 @@ class Sheet:
             )
         if have >= {"body", "source"} and self.layout.all_from:
             values = {source_name(label(row.cells[self.columns["source"]])) for row in self.table.rows} - {""}
-            if len(values) > 1 and (HUMAN in values or all(map(is_unclear, values))):
+            is_mixed = len(values) > 1 and (HUMAN in values or all(map(is_unclear, values)))
+            all_human = source_name(self.layout.all_from) == HUMAN
+            if is_mixed or (any(map(means_a_machine, values)) if all_human else HUMAN in values):
                 raise Refusal(
-                    f"The column “{self.columns['source']}” gives the rows different sources, so they cannot all be "
+                    f"The column “{self.columns['source']}” gives the rows other sources, so they cannot all be "
                     f"{self.layout.all_from}. Use the column, or choose none (on the command line: --column source=)."
                 )
-        if "body" in have or have >= {"text1", "text2"} or have >= {"human", "machine"}:
+        if "body" in have or have >= {"text1", "text2"} or have >= {"human", "machine"} or self.generator_columns:
             return
         # Headlines alone are prompts, unless the bodies stand in a column that we did not recognise.
-        others = set(self.table.columns) - set(self.columns.values())
+        others = {*self.table.columns, *self.table.unnamed} - self._used_columns()
         long = [name for name in sorted(others) if any(len(r.cells[name]) > 300 for r in self.table.rows[:50])]
         if "headline" not in have or (long and "body" not in self.layout.columns):
             raise Refusal(
                 f"Choose the column that holds the text (on the command line: --column body={(long or ['NAME'])[0]}). "
-                f"The file has: {', '.join(name[:40] for name in self.table.columns[:30])}."
+                + self.table.describe()
             )
 
-    def _texts_of(self, cells: dict[str, str], sources: Mapping[str, str]) -> Iterator[Text]:
-        split = SPLIT_NAMES.get(plain(self.layout.split or cells["split"]))
-        if split is None:
-            raise Refusal(f"the split “{cells['split'][:40]}” is not one of {', '.join(SPLITS)}.")
+    def _refuse_lists(self) -> None:
+        # The truth about a pair is a list of two.
+        truth_of_pairs = {self.columns.get("source")} if "text1" in self.columns else set()
+        for name in sorted(self._used_columns() - truth_of_pairs):
+            values = self.table.values(name)
+            if name in self.table.nested:
+                where = f"row {self.table.nested[name]}"
+            elif values and all(WRITTEN_LIST.fullmatch(value) for value in values):
+                where = "every row"
+            else:
+                continue
+            raise Refusal(
+                f"In {where}, the column “{name}” holds a list or an object, not one text. "
+                "Give each text a row of its own, or choose another column."
+            )
+
+    def _refuse_sheets_that_differ(self) -> None:
+        """Sheets are not joined unasked when their names say what no column does."""
+        names = self.table.sheets
+        if len(names) < 2 or self.layout.reading.sheet:
+            return
+        name_sources = any(source_name(name) == HUMAN or means_a_machine(name) for name in names)
+        name_splits = any(plain(name) in SPLIT_NAMES for name in names)
+        lacks_sources = "body" in self.columns and not self.source_values()
+        lacks_splits = "split" not in self.columns and not self.layout.split
+        if (name_sources and lacks_sources) or (name_splits and lacks_splits):
+            raise Refusal(
+                f"The sheets {quoted(names)} seem to be named for a source or a split. Import one at a time and say "
+                "what it holds, or choose them all (on the command line: --sheet NAME, with --source or --split)."
+            )
+
+    def _versions(self, row: Row, cells: Mapping[str, str], sources: Mapping[str, str]) -> list[Version]:
         declared = source_name(self.layout.all_from)
         if "body" in self.columns:
             source = declared or sources.get(label(cells["source"]), "" if cells["body"] else HUMAN)
-            versions = [("", source, cells["body"])]
-        elif "text1" in self.columns:
-            first_is_human = _first_is_human(cells["source"])
-            order = (HUMAN, "machine") if first_is_human else ("machine", HUMAN)
-            versions = [("-1", order[0], cells["text1"]), ("-2", order[1], cells["text2"])]
-        elif "human" in self.columns:
-            generator = source_name(cells["source"]) or (declared if declared != HUMAN else "") or "machine"
-            versions = [("-human", HUMAN, cells["human"])]
-            versions += [("-machine", generator, cells["machine"])] if cells["machine"] else []
-        else:
-            versions = [("", HUMAN, "")]
+            if source and source != HUMAN:
+                source = _generator(cells["generator"] or source)
+            return [Version("", source, cells["body"])]
+
+        if "text1" in self.columns:
+            first, second = (HUMAN, MACHINE) if _first_is_human(cells["source"]) else (MACHINE, HUMAN)
+            return [Version("-1", first, cells["text1"]), Version("-2", second, cells["text2"])]
+
+        if "human" not in self.columns:
+            return [Version("", HUMAN, "")]
+        versions = [Version("-human", HUMAN, cells["human"])]
+        if cells["machine"]:
+            name = cells["generator"] or cells["source"] or (declared if declared != HUMAN else "") or MACHINE
+            versions.append(Version("-machine", _generator(name), cells["machine"]))
+        for column, name in self.generator_columns.items():
+            if row.cells[column]:
+                versions.append(Version(f"-{column}", _generator(name), row.cells[column]))
+        return versions
+
+    def _texts_of(self, cells: Mapping[str, str], versions: list[Version]) -> Iterator[Text]:
+        split = SPLIT_NAMES.get(plain(self.layout.split or cells["split"]))
+        if split is None:
+            raise Refusal(f"the split “{cells['split'][:40]}” is not one of {', '.join(SPLITS)}.")
         # Without an id the content is the id, so that importing the file again adds nothing.
         key = cells["id"] or digest_of(cells["headline"], *(part for v in versions for part in v[1:]))[:16]
         for suffix, source, body in versions:
@@ -244,6 +266,15 @@ class Sheet:
         )
         self.table.rows = [Row(row.number, row.cells | {"truth": labels[key]}) for row, key in keys]
         self.columns["source"] = "truth"
+        self.truth_account = f"The truth file: {truth.account(theirs.values())}"
+        if spare := labels.keys() - {key for _, key in keys}:
+            self.truth_account += f" Left out {len(spare):,} of its ids, which have no text."
+
+
+def _generator(name: str) -> str:
+    if source_name(name) == HUMAN:
+        raise Refusal(f"a machine text has “{name}” as its generator.")
+    return source_name(name)
 
 
 def _first_is_human(truth: str) -> bool:

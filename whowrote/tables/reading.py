@@ -1,7 +1,9 @@
 """What the researcher can say about how a file is to be read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whowrote.errors import Refusal
 from whowrote.options import option
 
 
@@ -15,3 +17,11 @@ class Reading:
 
 
 AS_FOUND = Reading()
+
+
+class UnclearFile(Refusal):
+    """A refusal that another `Reading` of the same file may answer."""
+
+    def __init__(self, message: str, encodings: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.encodings = encodings

@@ -174,8 +174,3 @@ def test_a_declared_source_does_not_overwrite_labels(labels):
         make_pool(rows, all_from="human")
     make_pool(rows, all_from="human", columns={"source": ""})
     assert sources() == {"human": 2}
-
-
-def test_an_outlet_taken_for_a_generator_is_pointed_out(tmp_path):
-    (tmp_path / "a.csv").write_text("text,source\nOne.,BBC\n")
-    assert "“BBC” was taken for a generator" in command("import_articles", "pool", tmp_path / "a.csv")

@@ -6,6 +6,7 @@ from whowrote import command
 from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.text.recipe import SPLITS
+from whowrote.tables.reading import Reading
 
 
 class Command(command.Command):
@@ -29,9 +30,17 @@ class Command(command.Command):
             metavar="[VALUE=]SOURCE",
             help="What a label means, as in 1=human. A source alone is that of every row.",
         )
+        parser.add_argument(
+            "--generator-column",
+            action="append",
+            default=[],
+            metavar="THEIRS[=GENERATOR]",
+            help="A column of one generator's texts, beside the column of human texts. Give = alone for none.",
+        )
         parser.add_argument("--split", choices=SPLITS, default="", help="The split of every row.")
         parser.add_argument("--paired-rows", action="store_true", help="Each two rows are one story.")
         parser.add_argument("--truth", help="PAN's truth file.")
+        command.add_options(parser, Reading)
 
     def handle(self, *, pool: str, file: str, truth: str | None, **options: Any) -> str:
         layout = Layout.from_arguments(options)
