@@ -2,21 +2,42 @@
 
 import json
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from django.db.models import Exists, IntegerField, OuterRef, TextField
+from django.db.models import Exists, IntegerField, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 
 from experiments import columns
 from experiments.anonymising import anonymiser
 from experiments.design import design_of
-from experiments.models import FullDownload, Study, Trial
+from experiments.models import FullDownload, Participant, Study, Trial
 from experiments.models.participant import status_of
 from whowrote.articles.text.recipe import HUMAN
+from whowrote.options import option
 
 PEOPLE_PER_QUERY = 500
+
+Include = Literal["counted", "finished", "everybody"]
+INCLUDED = {
+    "counted": Q(state=Participant.State.FINISHED, excluded=False),
+    "finished": Q(state=Participant.State.FINISHED),
+    "everybody": Q(),
+}
+
+
+@dataclass(frozen=True)
+class Population:
+    """Whose answers an export or an analysis takes."""
+
+    include: Include = option(
+        "counted",
+        main=True,
+        label="Participants",
+        help="Finishers who are not excluded, all finishers, or unfinished runs too.",
+    )
 
 
 class Shown(NamedTuple):
@@ -36,24 +57,28 @@ def shown_items(study: Study) -> dict[int, Shown]:
     return {row[0]: Shown(*row[1:]) for row in rows}
 
 
-def response_rows(study: Study, *, everybody: bool = False, full: bool = False) -> Iterator[Sequence[object]]:
-    """Finishers who are not excluded, unless `everybody`. Anonymised, unless `full`."""
+def response_rows(
+    study: Study, include: Include = "counted", *, full: bool = False, among: Container[int] | None = None
+) -> Iterator[Sequence[object]]:
+    """Anonymised among exactly the people in the file, unless `full`.
+
+    `among` holds the ids of those whom an analysis took, and keeps out whoever has finished since.
+    """
     design, items = design_of(study), shown_items(study)
     on_trial, background = (
         [question.name for question in design.questions_on(page) if full or question.kind != "text"]
         for page in ("trial", "background")
     )
     answered = Trial.objects.filter(position__isnull=False).exclude(answer="")
-    chosen = study.participants.counted()
-    if everybody:
-        chosen = study.participants.filter(Exists(answered.filter(participant=OuterRef("pk"))))
+    chosen = study.participants.filter(INCLUDED[include], Exists(answered.filter(participant=OuterRef("pk"))))
     order = array("q")
 
     def backgrounds() -> Iterator[dict[str, Any]]:
         # Conditions keep the design's order. Pseudonyms are random, so the rows do not tell the order of arrival.
         for pk, answers in chosen.order_by("condition", "pseudonym").values_list("pk", "background").iterator():
-            order.append(pk)
-            yield answers
+            if among is None or pk in among:
+                order.append(pk)
+                yield answers
 
     anonymise = anonymiser(backgrounds(), design.questions_on("background"))
     points = [design.confidence_points] if design.confidence_points else []
@@ -71,7 +96,7 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
     about = {
         pk: (s[: 1 + design.pairs], (s.story, s.source, s.generator), s.source == HUMAN) for pk, s in items.items()
     }
-    told = ["pseudonym", "condition__name", "state", "excluded", "background", "device", "flags"]
+    told = ["pseudonym", "condition__name", "state", "excluded", "background", "device", "flags", "order_known"]
     # Cast, so that Django does not convert each value in Python.
     signals: list[Any] = [*columns.SIGNALS[:2], *(Cast(name, IntegerField()) for name in columns.SIGNALS[2:])]
     for first in range(0, len(order), PEOPLE_PER_QUERY):
@@ -84,17 +109,18 @@ def response_rows(study: Study, *, everybody: bool = False, full: bool = False) 
         ):
             trials[row[0]].append(row)
         for pk, own_trials in trials.items():
-            pseudonym, condition, state, excluded, answers, device, flags, *private = people[pk]
+            pseudonym, condition, state, excluded, answers, device, flags, order_known, *private = people[pk]
             start = (pseudonym, condition, status_of(state, excluded))
             own = tuple(map((answers if full else anonymise(answers)).get, background))
             end = (device, " ".join(flags), design.settings["machine_share"], *points, *private, *mark)
             for _, position, item, answer, details, *measured in own_trials:
                 ids, origin, by_human = about[item]
                 correct = int((answer == "human") == by_human)
-                yield (*start, position, *ids, answer, *details_of(details), *own, *origin, correct, *measured, *end)
+                place = position if order_known else None
+                yield (*start, place, *ids, answer, *details_of(details), *own, *origin, correct, *measured, *end)
 
 
 def full_rows(study: Study, who: str) -> Iterator[Sequence[object]]:
     """Everything, with panel ids and free text. Each such download leaves a record."""
     FullDownload.objects.create(study=study, who=who)
-    return response_rows(study, everybody=True, full=True)
+    return response_rows(study, "everybody", full=True)

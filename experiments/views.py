@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from experiments import recruiting, studies
 from experiments.answers.importing import import_responses
 from experiments.design import design_json, plan
-from experiments.export import full_rows, response_rows
+from experiments.export import Population, full_rows, response_rows
 from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
 from experiments.models import Study
 from experiments.panel_ids import purge_panel_ids
@@ -202,7 +202,8 @@ def design_file(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(VIEW_RESULTS)
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
-    return csv_download(f"{study}-answers", response_rows(study, everybody="all" in request.GET))
+    population = Population("everybody") if "all" in request.GET else build(Population, request.GET)
+    return csv_download(f"{study}-answers", response_rows(study, population.include))
 
 
 @guarded(VIEW_RESULTS, EXPORT_FULL)

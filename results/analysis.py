@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from experiments.anonymising import MASKED, anonymiser
 from experiments.design import design_of
+from experiments.export import Population
 from experiments.models import Study
 from experiments.watching import participant_flow
 from results.judges import HUMANS, MAJORITY, Answers, Detector, Subjects, detectors_on
+from results.masking import MaskedBackgrounds
 from results.statistics import agreement, curves
 from results.statistics.estimates import holm
 from results.statistics.pan import pan_metrics
@@ -26,24 +27,21 @@ LARGEST_CROWD = 51
 
 
 @dataclass(frozen=True)
-class View:
-    include: Literal["counted", "finished", "everybody"] = option(
-        "counted",
-        main=True,
-        label="Participants",
-        help="Finishers who are not excluded, all finishers, or unfinished runs too.",
-    )
+class View(Population):
     term: tuple[str, ...] = option(
         (),
         main=True,
         label="Model terms",
         help="condition, source, or a background question. Empty: the usual three.",
     )
-    random: Literal["crossed", "article"] = option(
-        "crossed",
+    random: Literal["slopes", "crossed", "article"] = option(
+        "slopes",
         main=True,
-        label="Random intercepts",
-        help="For articles and participants, or for articles alone as in the paper.",
+        label="Random effects",
+        help=(
+            "Intercepts and slopes for articles and participants; their intercepts only; or intercepts for articles "
+            "alone, as in the paper."
+        ),
     )
 
 
@@ -106,7 +104,6 @@ class Analysis:
     def summary(self) -> dict[str, Any]:
         """Everything but the mixed model, which alone can take long."""
         humans, answers = self.humans, self.answers
-        positions = answers.position[self.chosen].astype(float)
         right, votes = self.subjects.votes(humans)
         machine_votes = np.where(self.subjects.is_machine, right, votes - right)
         return {
@@ -139,11 +136,10 @@ class Analysis:
                 name: curves.calibration(verdicts) for name, verdicts in self.judges.items() if name != HUMANS
             },
             "crowd": self._crowd(right, votes),
-            "learning": {
-                "by_position": curves.accuracy_by(humans, positions, "position"),
-                "slope": contrast(curves.slope(humans, positions)),
-            },
+            "learning": self._learning(),
             "pan": self._pan(),
+            "include": self.view.include,
+            "masking": self.backgrounds.cost(),
         }
 
     @property
@@ -165,25 +161,29 @@ class Analysis:
             for name in DEFAULT_TERMS
             if name in questions or (name == "condition" and len(self.design.conditions) > 1)
         ]
-        # The export's own bands and masks, so that its R script fits the same model.
-        people = {int(index): self.answers.people[index]["background"] for index in np.unique(self.humans.person)}
-        anonymise = anonymiser(people.values(), list(questions.values()))
-        background = {index: anonymise(own) for index, own in people.items()}
-        factors: dict[str, list[Any]] = {}
-        for name in self.view.term or usual:
-            if name == "condition":
-                factors[name] = self.answers.condition[self.chosen].tolist()
-            elif name == "source":
-                factors[name] = [self.subjects.rows[item].source for item in self.humans.item]
-            else:
-                levels = {
-                    index: None if own.get(name) == MASKED else own.get(name) for index, own in background.items()
-                }
-                factors[name] = [levels[person] for person in self.humans.person.tolist()]
+        factors = {name: self._levels_of(name) for name in self.view.term or usual}
         groups = {"article": self.subjects.vote[self.humans.item]}
-        groups |= {"participant": self.humans.person} if self.view.random == "crossed" else {}
+        if self.view.random != "article":
+            groups["participant"] = self.humans.person
         baselines = {"condition": list(self.design.conditions), "source": ["human"]}
-        return StoredModel(self.humans.correct, factors, groups, baselines)
+        return StoredModel(self.humans.correct, factors, groups, baselines, slopes=self.view.random == "slopes")
+
+    @cached_property
+    def people(self) -> dict[int, dict[str, Any]]:
+        """Those whose answers are analysed, by their number in the verdicts."""
+        return {person: self.answers.people[person] for person in np.unique(self.humans.person).tolist()}
+
+    @cached_property
+    def backgrounds(self) -> MaskedBackgrounds:
+        given = {person: row["background"] for person, row in self.people.items()}
+        return MaskedBackgrounds(given, self.design.questions_on("background"))
+
+    def _levels_of(self, term: str) -> list[Any]:
+        if term == "condition":
+            return self.answers.condition[self.chosen].tolist()
+        if term == "source":
+            return [self.subjects.rows[item].source for item in self.humans.item]
+        return self.backgrounds.levels(term, self.humans.person.tolist())
 
     def _side_by_side(self, humans: Verdicts) -> tuple[list[dict[str, Any]], dict[str, Verdicts]]:
         items = np.unique(humans.item) if len(humans) else np.arange(len(self.subjects.rows))
@@ -292,6 +292,16 @@ class Analysis:
             )
             rows.append({"size": size} | told)
         return rows
+
+    def _learning(self) -> dict[str, Any]:
+        """On the answers whose order is known."""
+        ordered = self.chosen & self.answers.order_known
+        verdicts, positions = self.answers.verdicts.where(ordered), self.answers.position[ordered].astype(float)
+        return {
+            "n": len(verdicts),
+            "by_position": curves.accuracy_by(verdicts, positions, "position"),
+            "slope": contrast(curves.slope(verdicts, positions)),
+        }
 
     def _pan(self) -> list[dict[str, Any]]:
         rows = []

@@ -113,9 +113,8 @@ class Answers:
     def __init__(self, study: Study, subjects: Subjects) -> None:
         design = design_of(study)
         # In the order of the pseudonyms, so that an export that is imported again sums in the same order.
-        self.people = list(
-            study.participants.order_by("pseudonym").values("pk", "state", "excluded", "condition__name", "background")
-        )
+        facts = ("pk", "state", "excluded", "flags", "order_known", "condition__name", "background")
+        self.people = list(study.participants.order_by("pseudonym").values(*facts))
         person_of = {person["pk"]: index for index, person in enumerate(self.people)}
         item_of = {row.pk: index for index, row in enumerate(subjects.rows)}
         trials = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
@@ -134,6 +133,8 @@ class Answers:
         signed = 0.5 + np.where(said, 0.5, -0.5) * self.confidence / self.points
         self.verdicts = subjects.verdicts(item, said.astype(bool), signed, person)
         self.condition = np.array([each["condition__name"] for each in self.people], dtype=str)[person]
+        self.order_known = np.array([each["order_known"] for each in self.people], dtype=bool)[person]
+        self.flagged = np.array([bool(each["flags"]) for each in self.people], dtype=bool)[person]
         self.finished = np.array([each["state"] == "finished" for each in self.people], dtype=bool)[person]
         self.counted = self.finished & ~np.array([each["excluded"] for each in self.people], dtype=bool)[person]
 

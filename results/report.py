@@ -24,7 +24,7 @@ MEANINGS = {
     "participant": "A random pseudonym, unrelated to the order of arrival.",
     "condition": "The participant's condition.",
     "status": "finished, excluded or unfinished.",
-    "position": "The trial's place among the participant's test trials.",
+    "position": "The trial's place among the participant's test trials. Empty where the order is not known.",
     "article": "The article's id. In a pair, the one shown first.",
     "second_article": "The article shown second.",
     "answer": "Who the participant said wrote the article: human or machine.",
@@ -34,9 +34,9 @@ MEANINGS = {
     "correct": "1 if the answer was right.",
     "page_ms": "Milliseconds on the page, by the browser. Empty without JavaScript.",
     "server_ms": "Milliseconds since the previous step, by the server.",
-    "copied": "1 if text was copied on this page.",
-    "left_tab": "1 if the participant left the tab or window on this page.",
-    "translated": "1 if the browser translated this page.",
+    "copied": "1 if text was copied on this page, and 0 if not. Empty where not measured.",
+    "left_tab": "1 if the participant left the tab or window on this page, and 0 if not. Empty where not measured.",
+    "translated": "1 if the browser translated this page, and 0 if not. Empty where not measured.",
     "device": "phone, tablet or desktop.",
     "flags": "What the participant was flagged for.",
     columns.SHARE: "The design's share of machine articles, in percent.",
@@ -63,8 +63,9 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
     """Anonymised. The texts are left out unless asked for, since they may be under copyright."""
     study, simulated = analysis.study, analysis.summary["simulated"]
     header = next(response_rows(study))
+    analysed = {person["pk"] for person in analysis.people.values()}
     tables: dict[str, Iterable[Sequence[object]]] = {
-        "answers.csv": response_rows(study, everybody=analysis.view.include != "counted"),
+        "answers.csv": response_rows(study, analysis.view.include, among=analysed),
         "scores.csv": _scores(analysis),
         "codebook.csv": _codebook(analysis, header),
         "articles.csv": _articles(analysis, articles),
@@ -74,7 +75,13 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
         "results.json": json.dumps(analysis.as_json(), indent=1),
         "refit.R": _r_script(analysis),
         "README.txt": render_to_string(
-            "results/package_readme.txt", {"study": study, "simulated": simulated, "articles": articles}
+            "results/package_readme.txt",
+            {
+                "study": study,
+                "simulated": simulated,
+                "articles": articles,
+                "people": prose.INCLUDED[analysis.view.include],
+            },
         ),
     }
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as package:
@@ -120,15 +127,23 @@ def _codebook(analysis: Analysis, header: Sequence[object]) -> Iterator[Sequence
 
 
 def _r_script(analysis: Analysis) -> str:
-    def text(value: object) -> str:
-        """An R string. JSON's escapes are R's too, so no name or level can end it early."""
-        return json.dumps(str(value), ensure_ascii=False)
-
-    levels = analysis.model.levels()
+    formula = analysis.model.formula
     context = {
-        "factors": [(text(name), ", ".join(map(text, own))) for name, own in levels.items()],
-        "crossed": analysis.view.random == "crossed",
+        "factors": [(_r_string(term.name), ", ".join(map(_r_string, term.levels))) for term in formula.terms],
+        "formula": formula.written(_r_name),
+        "slopes": formula.slopes,
+        # As text, which no locale reformats.
+        "freedom": None if formula.degrees_of_freedom is None else str(formula.degrees_of_freedom),
         "pairs": analysis.design.pairs,
-        "finishers": analysis.view.include == "finished",
     }
     return render_to_string("results/refit.R", context)
+
+
+def _r_string(value: object) -> str:
+    """JSON's escapes are R's too, so no name or level can end the string early."""
+    return json.dumps(str(value), ensure_ascii=False)
+
+
+def _r_name(name: str) -> str:
+    escaped = _r_string(name)[1:-1].replace("`", r"\`")
+    return f"`{escaped}`"

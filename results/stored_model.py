@@ -1,14 +1,19 @@
-"""A mixed model's fit, kept under a digest of the exact data that it was fitted to."""
+"""A mixed model's fit, kept under a digest of its exact data and of the code that fitted it."""
 
+import inspect
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from results.statistics.mixed import MOST_CROSSED, crossed_size, fit_mixed_model, no_model, ordered_levels
+from results.statistics import formula, mixed
 from whowrote.keeping import Kept
 
-QUICK_ANSWERS, QUICK_CROSSED = 20_000, 200
+QUICK_ANSWERS = 20_000
+QUICK_WORK = 4_000_000
+"""Answers times crossed random effects. This many take a few seconds."""
+METHOD = [inspect.getsource(module) for module in (formula, mixed)]
 
 
 class StoredModel:
@@ -17,18 +22,24 @@ class StoredModel:
         correct: np.ndarray,
         factors: Mapping[str, Sequence[Any]],
         groups: Mapping[str, np.ndarray],
-        first: Mapping[str, Sequence[str]],
+        baselines: Mapping[str, Sequence[str]],
+        *,
+        slopes: bool,
     ) -> None:
-        self.arguments = correct, factors, groups, first
-        data = [correct.tolist(), factors, {name: own.tolist() for name, own in groups.items()}, first]
-        self.kept = Kept("mixed-models", data)
-        size = crossed_size(groups)
-        self.slow = size <= MOST_CROSSED and (len(correct) > QUICK_ANSWERS or size > QUICK_CROSSED)
+        self.formula = formula.choose_formula(correct, factors, groups, baselines, slopes=slopes)
+        self.fit = partial(mixed.fit_mixed_model, correct, factors, groups, baselines, slopes=slopes)
 
-    def levels(self) -> dict[str, list[Any]]:
-        return ordered_levels(self.arguments[1], self.arguments[3])
+        levels = {name: [repr(level) for level in values] for name, values in factors.items()}
+        members = {name: codes.tolist() for name, codes in groups.items()}
+        self.kept = Kept("mixed-models", [METHOD, slopes, correct.tolist(), levels, members, baselines])
+
+    @property
+    def slow(self) -> bool:
+        answers, crossed = len(self.formula.correct), self.formula.crossed_size
+        return crossed <= mixed.MOST_CROSSED and (answers > QUICK_ANSWERS or answers * crossed > QUICK_WORK)
 
     def result(self, *, patient: bool) -> dict[str, Any]:
         if self.slow and not patient and not self.kept.exists():
-            return no_model("A model of this size is fitted by a worker, when you ask for it.") | {"waiting": True}
-        return self.kept.outcome(lambda: fit_mixed_model(*self.arguments))
+            waiting = mixed.no_model("A model of this size is fitted by a worker, when you ask for it.")
+            return waiting | {"waiting": True}
+        return self.kept.outcome(self.fit)

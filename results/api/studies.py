@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from experiments import recruiting, studies
 from experiments.answers.importing import import_responses
 from experiments.exclusions import FLAGS
-from experiments.export import full_rows, response_rows
+from experiments.export import Population, full_rows, response_rows
 from experiments.models import Condition, Study
 from experiments.rehearsal import start_rehearsal
 from experiments.watching import progress_of
@@ -88,10 +88,11 @@ class OpeningSerializer(serializers.Serializer):
     overrule = serializers.CharField(default="", help_text="A reason to open in spite of a giveaway.")
 
 
-class ExportSerializer(serializers.Serializer):
-    everybody = serializers.BooleanField(default=False, help_text="Unfinished and excluded runs too.")
-
-
+ExportSerializer = options_serializer(
+    "ExportSerializer",
+    Population,
+    everybody=serializers.BooleanField(default=False, help_text="Short for include=everybody."),
+)
 ViewSerializer = options_serializer("ViewSerializer", View)
 PackageSerializer = options_serializer("PackageSerializer", View, texts=serializers.BooleanField(default=False))
 AssumptionsSerializer = options_serializer("AssumptionsSerializer", Assumptions)
@@ -154,7 +155,9 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
 
     @get(ExportSerializer, "text/csv")
     def export(self, request: Request, pk: str) -> Any:
-        return csv_download("answers", response_rows(self.get_object(), **self.given(ExportSerializer)))
+        given = self.given(ExportSerializer)
+        population = Population("everybody") if given["everybody"] else build(Population, given)
+        return csv_download("answers", response_rows(self.get_object(), population.include))
 
     @get(content_type="text/csv")
     def export_full(self, request: Request, pk: str) -> Any:

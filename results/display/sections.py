@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from experiments.anonymising import FEWEST_ALIKE
 from experiments.watching import FLOW
 from results.display import drawings
 from results.display.tables import Column, Table, count, decimals, p_value, percent, points
@@ -46,6 +47,7 @@ def study_sections(results: Results, model: Results) -> list[Section]:
             *_generators(results),
             *_people(results),
             _model(model),
+            *_masking(results),
         ]
     sections += [*_curves(results), *_agreement(results), *_flow(results)]
     for section in sections:
@@ -242,6 +244,8 @@ def _people(results: Results) -> Iterator[Section]:
     if (slope := results["learning"]["slope"]) and slope["interval"]:
         low, high = (f"{100 * end:+.2f}" for end in slope["interval"])
         text = f"Accuracy changes by {100 * slope['difference']:+.2f} points per trial (95% interval {low} to {high})."
+        if results["learning"]["n"] < results["answers"]:
+            text += f" This is on the {results['learning']['n']:,} answers whose order is known."
         rows = results["learning"]["by_position"]
         table = Table("learning", [Column("Trial", "position", count), N, ACCURACY], rows)
         yield Section("learning", "Learning", text, [table], drawings.trend(rows, "position", "accuracy", "trial"))
@@ -252,11 +256,31 @@ def _model(model: Results) -> Section:
         return Section("model", "Mixed model", f"The model is not estimated. {model['problem']}", notes=model["notes"])
     columns = [Column("Term", "term"), Column("Estimate", "estimate", decimals), Column("SE", "se", decimals)]
     columns += [Column("Odds ratio", "odds_ratio", decimals), Column("p", "p", p_value)]
-    deviations = ", ".join(f"{row['group']} {row['sd']:.3f}" for row in model["random"])
-    text = (
-        f"Logistic, on {model['n']:,} answers: {model['formula']}. Standard deviations of the intercepts: {deviations}."
-    )
-    return Section("model", "Mixed model", text, [Table("mixed-model", columns, model["terms"])], notes=model["notes"])
+    intercepts = ", ".join(f"{row['group']} {row['sd']:.3f}" for row in model["random"])
+    sentences = [
+        f"Logistic, on {model['n']:,} answers: {model['formula']}.",
+        f"Standard deviations of the intercepts: {intercepts}.",
+    ]
+    if model["slopes"]:
+        slopes = ", ".join(f"{row['term']} by {row['group']} {row['sd']:.3f}" for row in model["slopes"])
+        sentences.append(f"Of the random slopes: {slopes}.")
+    if model["degrees_of_freedom"]:
+        sentences.append(f"Tests and intervals use t with {model['degrees_of_freedom']:,} degrees of freedom.")
+    table = Table("mixed-model", columns, model["terms"])
+    return Section("model", "Mixed model", " ".join(sentences), [table], notes=model["notes"])
+
+
+def _masking(results: Results) -> Iterator[Section]:
+    masking = results["masking"]
+    if masking["participants"]:
+        text = (
+            f"Background answers are masked for {masking['participants']:,} of {results['participants']:,} "
+            f"participants, because fewer than {FEWEST_ALIKE} people share them. The CSV and the package have the "
+            "same masks. A model with one of these questions as a term leaves out those for whom it is masked, and "
+            "no other figure changes. The full data has no masks."
+        )
+        columns = [Column("Question", "question"), Column("Participants masked", "participants", count)]
+        yield Section("masking", "What masking hides", text, [Table("masking", columns, masking["questions"])])
 
 
 def _curves(results: Results) -> Iterator[Section]:

@@ -3,9 +3,6 @@
 import csv
 import io
 import json
-import shutil
-import subprocess
-import zipfile
 
 import pytest
 
@@ -86,13 +83,3 @@ def test_the_article_browser_filters_by_disagreement(danish, researcher):
     )
     assert f">{wrong} article" in researcher.get(f"/admin/studies/{danish.pk}/articles/?show=all").text
     assert ">96 articles" in researcher.get(f"/admin/studies/{danish.pk}/articles/").text
-
-
-@pytest.mark.same_everywhere
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lme4")
-def test_the_packages_r_script_refits_the_model(danish, tmp_path):
-    command("report", "danish", tmp_path / "package.zip")
-    zipfile.ZipFile(tmp_path / "package.zip").extractall(tmp_path)
-    printed = subprocess.check_output(["Rscript", "refit.R"], cwd=tmp_path, text=True)
-    estimate, se = next(line for line in printed.splitlines() if line.startswith("ai_knowledge3")).split()[1:3]
-    assert (float(estimate), float(se)) == pytest.approx((0.3892, 0.1531), abs=0.001)

@@ -50,6 +50,13 @@ def exported(*options, study="study"):
     return list(csv.DictReader(io.StringIO(command("export", study, *options).lstrip("\ufeff"))))
 
 
+def without_dates(part):
+    """Whether a detector came after the opening depends on when each study opened."""
+    if not isinstance(part, list):
+        return part
+    return [{key: value for key, value in row.items() if key != "added_later"} for row in part]
+
+
 def downloads(client, study):
     """Everything that the results page links to, with archives opened."""
     base = f"/admin/studies/{study.pk}/results/"
@@ -164,6 +171,7 @@ def test_any_design_survives_export_and_import(design, tmp_path):
     (tmp_path / "answers.csv").write_text(command("export", "study", "--all"), newline="")
     make_study(study.pool, "again", draft=True, seed=99)
     command("import_responses", "again", tmp_path / "answers.csv")
+    first, again = results(), results("again")
     for part in (
         "judges",
         "by_condition",
@@ -175,9 +183,8 @@ def test_any_design_survives_export_and_import(design, tmp_path):
         "crowd",
         "flags",
     ):
-        assert json.dumps(results("again")[part]).replace("false", "true") == json.dumps(results()[part]).replace(
-            "false", "true"
-        ), part
+        assert without_dates(again[part]) == without_dates(first[part]), part
+    assert [found["judges"][-1]["added_later"] for found in (first, again)] == [True, False]
     assert [row["native"] for row in exported("--full", study="again")] == [row["native"] for row in exported("--all")]
     if "trial_type" in design:
         assert [row["roc_auc"] for row in results()["pan"] if row["name"] == "oracle"] == [1]

@@ -2,9 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from experiments.export import full_rows, response_rows
+from experiments.export import Population, full_rows, response_rows
 from experiments.models import Study
 from whowrote import command
+from whowrote.errors import Refusal
+from whowrote.options import build
 
 
 class Command(command.ExportCommand):
@@ -12,11 +14,17 @@ class Command(command.ExportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study")
-        parser.add_argument("--all", action="store_true", help="Unfinished and excluded runs too.")
+        command.add_options(parser, Population)
+        parser.add_argument(
+            "--all", dest="include", action="store_const", const="everybody", help="Short for --include everybody."
+        )
         parser.add_argument("--full", action="store_true", help="All runs, not anonymised. This is logged.")
 
-    def handle(self, *, study: str, **options: Any) -> None:
+    def handle(self, *, study: str, full: bool, **options: Any) -> None:
         found = Study.named(study)
-        self.write_csv(
-            full_rows(found, "the command line") if options["full"] else response_rows(found, everybody=options["all"])
-        )
+        if full and options["include"] not in (None, "everybody"):
+            raise Refusal("--full always has everybody. Its status column tells who finished and who is excluded.")
+        if full:
+            self.write_csv(full_rows(found, "the command line"))
+        else:
+            self.write_csv(response_rows(found, build(Population, options).include))
