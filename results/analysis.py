@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
+from django.db.models import Q, QuerySet
 
 from experiments.design import design_of
 from experiments.export import Population
@@ -17,8 +18,9 @@ from results.masking import MaskedBackgrounds
 from results.statistics import agreement, curves
 from results.statistics.estimates import holm
 from results.statistics.pan import pan_metrics
-from results.statistics.verdicts import Verdicts, contrast, describe, rate
+from results.statistics.verdicts import Verdicts, contrast, describe, indecision, rate
 from results.stored_model import StoredModel
+from whowrote.articles.models import Snapshot
 from whowrote.errors import Refusal
 from whowrote.options import option
 
@@ -75,6 +77,7 @@ def by_generator(judges: dict[str, Verdicts], subjects: Subjects) -> list[dict[s
                     "n": int(np.sum(subjects.generator[own.item] == generator)),
                 }
                 | rate("balanced_accuracy", own.balanced_accuracy())
+                | indecision(own, 0.5)
                 | rate("recall", own.recall(True))
                 | rate("auroc", own.rated.auroc())
             )
@@ -139,6 +142,7 @@ class Analysis:
             "learning": self._learning(),
             "pan": self._pan(),
             "include": self.view.include,
+            "flagged": self._flagged(),
             "masking": self.backgrounds.cost(),
         }
 
@@ -178,6 +182,11 @@ class Analysis:
         given = {person: row["background"] for person, row in self.people.items()}
         return MaskedBackgrounds(given, self.design.questions_on("background"))
 
+    def snapshots(self) -> QuerySet[Snapshot]:
+        """The texts of the test trials."""
+        items = self.study.items.filter(practice=False)
+        return Snapshot.objects.filter(Q(pk__in=items.values("text")) | Q(pk__in=items.values("second")))
+
     def _levels_of(self, term: str) -> list[Any]:
         if term == "condition":
             return self.answers.condition[self.chosen].tolist()
@@ -209,11 +218,10 @@ class Analysis:
         """Between the judges that give one verdict per article, and where only one of two is right."""
         rows = []
         for (a, first), (b, second) in combinations(((n, v) for n, v in self.judges.items() if n != HUMANS), 2):
-            outcomes = Counter(zip(first.correct.tolist(), second.correct.tolist(), strict=True))
+            (both, only_a), (only_b, neither) = agreement.cross_table(first.correct, second.correct).tolist()
             rows.append(
                 {"a": a, "b": b, "kappa": agreement.cohen_kappa(first.said_machine, second.said_machine)}
-                | {"both_right": outcomes[True, True], "only_a_right": outcomes[True, False]}
-                | {"only_b_right": outcomes[False, True], "both_wrong": outcomes[False, False]}
+                | {"both_right": both, "only_a_right": only_a, "only_b_right": only_b, "both_wrong": neither}
             )
         return rows
 
@@ -293,6 +301,24 @@ class Analysis:
             rows.append({"size": size} | told)
         return rows
 
+    def _flagged(self) -> dict[str, Any]:
+        """Those who raised a flag and still count, the result without them, and the finishers who are left out."""
+        flagged = [person["flags"] for person in self.people.values() if person["flags"]]
+        counts = Counter(flag for flags in flagged for flag in flags)
+        others = self.answers.verdicts.where(self.chosen & ~self.answers.flagged)
+        excluded = self.answers.finished & ~self.chosen
+        return {
+            "participants": len(flagged),
+            "by_flag": dict(sorted(counts.items())),
+            "without": {"participants": len(self.people) - len(flagged), "n": len(others)}
+            | rate("balanced_accuracy", others.balanced_accuracy()),
+            "excluded": self._count_people(excluded),
+            "excluded_and_flagged": self._count_people(excluded & self.answers.flagged),
+        }
+
+    def _count_people(self, answers: np.ndarray) -> int:
+        return len(np.unique(self.answers.verdicts.person[answers]))
+
     def _learning(self) -> dict[str, Any]:
         """On the answers whose order is known."""
         ordered = self.chosen & self.answers.order_known
@@ -315,14 +341,10 @@ def _side(machine: bool) -> str:
     return "machine" if machine else "human"
 
 
-def current_analysis(study: Study, view: View) -> Analysis:
-    """A page and each of its figures are requests of their own, and share one analysis while nothing changes."""
-    people = study.participants.order_by("pk").values_list("pk", "state", "excluded", "stage", "step")
-    active = study.participants.present().count()
-    runs = study.pool.detector_runs.values_list("pk", flat=True)
-    return _remembered(study, view, hash((study.opened_at, tuple(people), active, tuple(runs))))
-
-
 @lru_cache(maxsize=4)
-def _remembered(study: Study, view: View, state: int) -> Analysis:
+def analysis_for_visit(study: Study, view: View, visit: str) -> Analysis:
+    """One loading of a page and its figures, which are requests of their own, share one analysis.
+
+    Each loading has a new `visit`, so nothing is kept from one to the next, and nothing can be stale.
+    """
     return Analysis(study, view)

@@ -11,7 +11,7 @@ from experiments.design import design_of
 from experiments.models import Study, Trial
 from results.statistics.estimates import NOBODY
 from results.statistics.pan import first_is_machine
-from results.statistics.verdicts import Verdicts
+from results.statistics.verdicts import Verdicts, verdict_of
 from whowrote.articles.models import Pool
 from whowrote.articles.text.recipe import HUMAN
 
@@ -64,7 +64,7 @@ class Subjects:
         return Verdicts(item, self.story[item], person, self.is_machine[item], said, score)
 
     def scored(self, item: np.ndarray, chances: np.ndarray) -> Verdicts:
-        return self.verdicts(item, chances[item] > 0.5, chances[item])
+        return self.verdicts(item, verdict_of(chances[item]), chances[item])
 
     def chances(self, scores: dict[tuple[str, str], float]) -> np.ndarray:
         """A detector's p_machine for each subject, NaN where it has not scored the exact body."""
@@ -80,7 +80,7 @@ class Subjects:
         return right[self.vote], total[self.vote]
 
     def majority(self, humans: Verdicts) -> Verdicts:
-        """The score is the share of votes for machine, so a tie counts as human."""
+        """The score is the share of votes for machine, so a tie is undecided."""
         right, total = self.votes(humans)
         share = np.where(self.is_machine, right, total - right) / np.maximum(1, total)
         return self.scored(np.unique(humans.item), share)
@@ -131,7 +131,7 @@ class Answers:
         self.confidence = np.array([row[4].get("confidence", np.nan) for row in rows], dtype=float)
         self.points = design.confidence_points or 1
         signed = 0.5 + np.where(said, 0.5, -0.5) * self.confidence / self.points
-        self.verdicts = subjects.verdicts(item, said.astype(bool), signed, person)
+        self.verdicts = subjects.verdicts(item, said.astype(float), signed, person)
         self.condition = np.array([each["condition__name"] for each in self.people], dtype=str)[person]
         self.order_known = np.array([each["order_known"] for each in self.people], dtype=bool)[person]
         self.flagged = np.array([bool(each["flags"]) for each in self.people], dtype=bool)[person]

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from typing import IO
 
 from django.conf import settings
 from django.template.loader import render_to_string
@@ -16,7 +16,6 @@ from experiments.export import response_rows
 from results.analysis import Analysis
 from results.display import prose
 from results.display.sections import study_sections
-from whowrote.articles.models import Snapshot
 from whowrote.figures import data_uri
 from whowrote.tables.writer import csv_chunks
 
@@ -92,13 +91,8 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
             package.writestr(name, text)
 
 
-def _snapshots(analysis: Analysis) -> Any:
-    items = analysis.study.items.filter(practice=False)
-    return Snapshot.objects.filter(pk__in=items.values("text")) | Snapshot.objects.filter(pk__in=items.values("second"))
-
-
 def _scores(analysis: Analysis) -> Iterator[Sequence[object]]:
-    shown = set(_snapshots(analysis).values_list("key", "digest"))
+    shown = set(analysis.snapshots().values_list("key", "digest"))
     scores = Score.objects.filter(run__pool=analysis.study.pool, variant="").order_by("run", "article")
     yield ["article", "detector", "p_machine"]
     for key, digest, name, chance in scores.values_list("article", "digest", "run__name", "p_machine").iterator():
@@ -109,7 +103,7 @@ def _scores(analysis: Analysis) -> Iterator[Sequence[object]]:
 def _articles(analysis: Analysis, texts: bool) -> Iterator[Sequence[object]]:
     fields = ["source", "story", *(["headline", "subheading", "body"] if texts else [])]
     yield ["id", *fields, "body_sha256"]
-    yield from _snapshots(analysis).order_by("key").values_list("key", *fields, "digest").iterator()
+    yield from analysis.snapshots().order_by("key").values_list("key", *fields, "digest").iterator()
 
 
 def _codebook(analysis: Analysis, header: Sequence[object]) -> Iterator[Sequence[object]]:

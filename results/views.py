@@ -1,5 +1,6 @@
 """The results pages and their downloads."""
 
+import secrets
 import tempfile
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +13,8 @@ from django.views.decorators.http import require_POST
 from detectors.models import Run
 from experiments.models import Study
 from experiments.views import find_study
-from results.analysis import Analysis, View, current_analysis
+from results.analysis import Analysis, View, analysis_for_visit
+from results.browsing import ARTICLE_FILTERS, browsed_articles
 from results.display import prose
 from results.display.sections import Section, pool_sections, study_sections
 from results.fitting import start_fitting
@@ -32,24 +34,18 @@ from whowrote.pages import csv_download, done, download, form_page, guarded, sho
 from whowrote.roles import VIEW_RESULTS
 
 ViewForm = options_form(View)
-ARTICLE_FILTERS = {
-    "": "All articles",
-    "disagree": "The judges disagree",
-    "people": "Only people were wrong",
-    "detectors": "People were right and a detector was wrong",
-    "all": "Every judge was wrong",
-}
 
 
 class HarderForm(PageForm):
     name = Study._meta.get_field("slug").formfield()
 
 
-def _analysis(request: HttpRequest, pk: int) -> Analysis:
+def _analysis(request: HttpRequest, pk: int, visit: str = "") -> Analysis:
     form = ViewForm(request.GET)
     if not form.is_valid():
         raise Refusal("These are not settings of the results page.")
-    return current_analysis(find_study(pk), build(View, form.cleaned_data))
+    study, view = find_study(pk), build(View, form.cleaned_data)
+    return analysis_for_visit(study, view, visit) if visit else Analysis(study, view)
 
 
 @guarded(VIEW_RESULTS)
@@ -57,7 +53,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
     context: dict[str, Any] = {"study": study, "tab": "results"}
     if not study.is_draft:
-        analysis = _analysis(request, pk)
+        visit = secrets.token_hex(8)
+        analysis = _analysis(request, pk, visit)
         model = analysis.mixed_model
         context |= {
             "headline": prose.headline(analysis.summary),
@@ -65,6 +62,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
             "waiting": model.get("waiting"),
             "form": ViewForm(request.GET or None),
             "query": request.GET.urlencode(),
+            "visit": visit,
             "downloads": study.full_downloads.order_by("-at")[:20],
         }
     return show(request, "admin/results.html", "Results", **context)
@@ -72,7 +70,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(VIEW_RESULTS)
 def results_part(request: HttpRequest, pk: int, name: str, kind: str) -> HttpResponseBase:
-    analysis = _analysis(request, pk)
+    analysis = _analysis(request, pk, request.GET.get("visit", ""))
     sections = study_sections(analysis.summary, analysis.mixed_model if name == "mixed-model" else no_model("unused"))
     return _part(sections, f"{analysis.study}-{name}", name, kind, analysis.summary["simulated"])
 
@@ -90,17 +88,7 @@ def fit(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(VIEW_RESULTS)
 def articles(request: HttpRequest, pk: int) -> HttpResponseBase:
     analysis, wanted = _analysis(request, pk), request.GET.get("show", "")
-    rows = []
-    for row in analysis.summary["articles"]:
-        right = {name: (chance > 0.5) == (row["source"] != "human") for name, chance in row["p_machine"].items()}
-        people, detectors = right.get("majority"), [own for name, own in right.items() if name != "majority"]
-        if {
-            "disagree": len(set(right.values())) > 1,
-            "people": people is False and bool(detectors) and all(detectors),
-            "detectors": people and not all(detectors),
-            "all": not any(right.values()),
-        }.get(wanted, True):
-            rows.append(row | {"verdicts": [(name, chance, right[name]) for name, chance in row["p_machine"].items()]})
+    rows = browsed_articles(analysis.summary["articles"], wanted)
     page = Paginator(rows, 20).get_page(request.GET.get("page"))
     keys = [key for row in page for key in (row["article"], row["second_article"])]
     texts = {text.key: text for text in Snapshot.objects.filter(items__study=pk, key__in=keys)}

@@ -12,7 +12,7 @@ from experiments.export import Population, full_rows, response_rows
 from experiments.models import Condition, Study
 from experiments.rehearsal import start_rehearsal
 from experiments.watching import progress_of
-from results.analysis import Analysis, View, current_analysis
+from results.analysis import Analysis, View
 from results.api.actions import Resource, UploadSerializer, file_of, get, post, queued, said, starts_jobs
 from results.fitting import start_fitting
 from results.planning import start_planning
@@ -173,4 +173,4 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
         return package_download(self._analysis(), articles=self.given(PackageSerializer)["texts"])
 
     def _analysis(self) -> Analysis:
-        return current_analysis(self.get_object(), build(View, self.given(ViewSerializer)))
+        return Analysis(self.get_object(), build(View, self.given(ViewSerializer)))

@@ -1,9 +1,10 @@
 """The answer in a sentence, and the methods paragraph, written from the results and the frozen design."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
@@ -12,9 +13,11 @@ from experiments.exclusions import FLAGS
 from results.analysis import Analysis
 from results.display.tables import percent
 from whowrote.articles.languages import language_name
-from whowrote.articles.models import Pool
+from whowrote.articles.models import Generator, Snapshot
+from whowrote.articles.text.recipe import HUMAN
 
 SAMPLING = ("temperature", "top_p", "frequency_penalty", "presence_penalty", "max_tokens")
+PROMPTS = {"headline": "their headlines", "opening": "their human openings", "rewrite": "the human texts"}
 INCLUDED = {
     "counted": "finishers who were not excluded",
     "finished": "all finishers",
@@ -33,10 +36,11 @@ def headline(results: Mapping[str, Any]) -> str:
     detector = f" {named} reaches {percent(best['balanced_accuracy'])}." if best else ""
     if "answers" not in results:
         return f"{detector[1:-1]} balanced accuracy." if best else "No detector has scored all of the test split yet."
+    excluded = _excluded(results["flagged"])
+    if not results["answers"]:
+        return (excluded.strip() or "Nobody has finished yet.") + detector
     if not humans:
-        return (
-            "There are too few answers for a result yet." if results["answers"] else "Nobody has finished yet."
-        ) + detector
+        return f"There are too few answers for a result yet.{_flagged(results['flagged'])}{excluded}{detector}"
     people = results["participants"]
     sentence = (
         f"{people:,} participant{pluralize(people)} told human from machine text with "
@@ -50,8 +54,39 @@ def headline(results: Mapping[str, Any]) -> str:
             if interval[1] < 0.5
             else "which cannot be told from chance"
         )
-        sentence += f" (95% interval {percent(interval[0])} to {percent(interval[1])}), {verdict}"
-    return f"{sentence}.{detector}"
+        sentence += f"{_interval(interval)}, {verdict}"
+    return f"{sentence}.{_flagged(results['flagged'])}{excluded}{detector}"
+
+
+def _interval(interval: Sequence[float] | None) -> str:
+    return f" (95% interval {percent(interval[0])} to {percent(interval[1])})" if interval else ""
+
+
+def _flagged(flagged: Mapping[str, Any]) -> str:
+    """How many of the result's people raised a flag, and the figure without them."""
+    number, others = flagged["participants"], flagged["without"]
+    if not number:
+        return ""
+    reasons = ", ".join(f"{count:,} for {FLAGS.get(flag, flag).lower()}" for flag, count in flagged["by_flag"].items())
+    if not others["participants"]:
+        outcome = "which leaves nobody for a figure without them"
+    elif others["balanced_accuracy"] is None:
+        outcome = "which leaves too few answers for a figure without them"
+    else:
+        outcome = (
+            f"and without them the figure is {percent(others['balanced_accuracy'])}"
+            f"{_interval(others['balanced_accuracy_interval'])}"
+        )
+    people = number + others["participants"]
+    return f" {number:,} of the {people:,} {pluralize(number, 'was,were')} flagged ({reasons}), {outcome}."
+
+
+def _excluded(flagged: Mapping[str, Any]) -> str:
+    number, with_flags = flagged["excluded"], flagged["excluded_and_flagged"]
+    if not number:
+        return ""
+    among = f", {with_flags:,} of them flagged" if with_flags else ""
+    return f" The results leave out {number:,} excluded finisher{pluralize(number)}{among}."
 
 
 def methods(analysis: Analysis) -> list[str]:
@@ -68,7 +103,7 @@ def methods(analysis: Analysis) -> list[str]:
     text = [
         f"The results are on {humans:,} human and {sources.total():,} machine articles in "
         f"{language_name(design.articles_language)}.",
-        *(_generator(study.pool, name, number) for name, number in sources.most_common() if name != "machine"),
+        *_authors(analysis.snapshots(), keys),
     ]
     if imported:
         text.append(
@@ -95,7 +130,7 @@ def methods(analysis: Analysis) -> list[str]:
         text.append(f"The detector {run.name} {origin}.")
     statistics = (
         f"Results are on {INCLUDED[analysis.view.include]}. Detectors were scored on exactly the texts that "
-        "participants judged. "
+        "participants judged. A tied majority and a score of exactly 0.5 count as half right. "
         "Intervals are Wilson intervals at the effective sample size under two-way cluster-robust variance, "
         "by participant and by "
         f"story. The design was frozen on {study.opened_at:%Y-%m-%d}, with the SHA-256 hash {study.design_hash}."
@@ -103,18 +138,23 @@ def methods(analysis: Analysis) -> list[str]:
     return [" ".join(text), statistics]
 
 
-def _generator(pool: Pool, source: str, number: int) -> str:
-    used = next(
-        (job.arguments["settings"] for job in pool.jobs.filter(kind="generate", arguments__source=source)), None
-    )
-    if not used:
-        return f"{source} wrote {number:,} of them."
-    sampling = [f"{name.replace('_', ' ')} {used[name]:g}" for name in SAMPLING if used[name] is not None]
-    prompt = {"headline": "their headlines", "opening": "their human openings", "rewrite": "the human texts"}[
-        used["prompt"]
-    ]
+def _authors(snapshots: QuerySet[Snapshot], keys: Container[str]) -> Iterator[str]:
+    """A sentence for each generator of the texts with these keys. One source may hold several."""
+    rows = snapshots.exclude(source=HUMAN).order_by("source", "generator").values_list("key", "source", "generator")
+    counts = Counter((source, generator) for key, source, generator in rows if key in keys)
+    generators = Generator.objects.in_bulk([generator for _, generator in counts if generator])
+    for (source, generator), number in counts.most_common():
+        if generator:
+            yield _written_here(generators[generator], source, number)
+        elif source != "machine" or len(counts) > 1:
+            yield f"{number:,} of them ({source}) {pluralize(number, 'was,were')} written elsewhere and imported."
+
+
+def _written_here(generator: Generator, source: str, number: int) -> str:
+    used = generator.settings
+    sampling = [f"{name.replace('_', ' ')} {used[name]:g}" for name in SAMPLING if used.get(name) is not None]
     return (
-        f"{used['model']} wrote {number:,} of them ({source}) from {prompt}, with "
+        f"{generator.model} wrote {number:,} of them ({source}) from {PROMPTS[used['prompt']]}, with "
         f"{_listed(sampling) or 'default sampling'}."
     )
 

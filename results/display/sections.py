@@ -8,7 +8,7 @@ from typing import Any
 from experiments.anonymising import FEWEST_ALIKE
 from experiments.watching import FLOW
 from results.display import drawings
-from results.display.tables import Column, Table, count, decimals, p_value, percent, points
+from results.display.tables import Column, Table, count, decimals, p_value, percent, points, tally
 from whowrote.figures import Drawing
 
 Results = Mapping[str, Any]
@@ -97,14 +97,21 @@ def marks_of(row: Results) -> list[str]:
     return marks + ([f"abstained on {row['abstained']:,} texts"] if row.get("abstained") else [])
 
 
+def _indecision(rows: Sequence[Results]) -> list[Column]:
+    """The columns that a table needs once any of its judges is undecided."""
+    if not any(row["undecided"] for row in rows):
+        return []
+    return [Column("Undecided", "undecided", percent), Column("Accuracy, decided", "accuracy_decided", percent)]
+
+
 def side_by_side(results: Results) -> Section:
     strict = [
         Column(f"Caught at {rate}% false alarms", f"tpr_at_{rate}", percent) for rate in (1, 5) if "pool" in results
     ]
     rows = [row | {"marks": "; ".join(mark.partition(":")[0] for mark in marks_of(row))} for row in results["judges"]]
-    columns = [JUDGE, N, BALANCED, ACCURACY, AUROC, *strict, *PER_CLASS] + [Column("Note", "marks")] * any(
-        row["marks"] for row in rows
-    )
+    columns = [JUDGE, N, BALANCED, ACCURACY, *_indecision(rows), AUROC, *strict, *PER_CLASS] + [
+        Column("Note", "marks")
+    ] * any(row["marks"] for row in rows)
     judges_by_note = defaultdict(list)
     for row in rows:
         for note in [*(f"{mark[0].upper()}{mark[1:]}." for mark in marks_of(row)), *row.get("notes", [])]:
@@ -116,6 +123,8 @@ def side_by_side(results: Results) -> Section:
         "Small figures are 95% intervals that allow for differences between "
         f"stories{' and between participants' * ('answers' in results)}."
     )
+    if _indecision(rows):
+        text += " A tied majority, or a score of exactly 0.5, is undecided and counts as half right."
     if results.get("pan"):
         text += " In a pair, the class is that of the text shown first."
     return Section(
@@ -154,7 +163,8 @@ def _tests(results: Results) -> Iterator[Section]:
             "mean": "Mean",
         }
         columns = [JUDGE, *(Column(header, key, decimals) for key, header in headers.items())]
-        yield Section("pan", "PAN's metrics", tables=[Table("pan", columns, results["pan"])])
+        text = "These keep PAN's own rules, in which a score of exactly 0.5 is no answer."
+        yield Section("pan", "PAN's metrics", text, [Table("pan", columns, results["pan"])])
 
 
 def _conditions(results: Results) -> Iterator[Section]:
@@ -168,7 +178,9 @@ def _conditions(results: Results) -> Iterator[Section]:
         ]
         tables = [
             Table("contrasts", contrast, results["contrasts"]),
-            Table("by-condition", [Column("Condition", "condition"), JUDGE, N, BALANCED, AUROC], rows),
+            Table(
+                "by-condition", [Column("Condition", "condition"), JUDGE, N, BALANCED, *_indecision(rows), AUROC], rows
+            ),
         ]
         text = "Contrasts in the humans' balanced accuracy, allowing for effects that vary by story."
         yield Section(
@@ -188,6 +200,7 @@ def _generators(results: Results) -> Iterator[Section]:
             N,
             Column("Caught", "recall", percent),
             BALANCED,
+            *_indecision(results["by_generator"]),
             AUROC,
         ]
         text = "Each generator's articles against the human ones."
@@ -236,8 +249,8 @@ def _people(results: Results) -> Iterator[Section]:
         yield Section(
             "crowd",
             "Crowds",
-            "The majority of a random few of each article's judges. Odd numbers have no ties, which the "
-            "majority above counts as human. Intervals are over stories alone.",
+            "The majority of a random few of each article's judges. Odd numbers have no ties. Intervals are over "
+            "stories alone.",
             [table],
             drawing,
         )
@@ -313,9 +326,9 @@ def _agreement(results: Results) -> Iterator[Section]:
             "both_wrong": "Both wrong",
         }
         columns = [Column("A", "a"), Column("B", "b"), Column("Cohen's kappa", "kappa", decimals)]
-        columns += [Column(header, key, count) for key, header in outcomes.items()]
+        columns += [Column(header, key, tally) for key, header in outcomes.items()]
         kappa = results["fleiss_kappa"]
-        text = "Counts are articles." + (
+        text = "Counts are articles, and an undecided verdict is half right and half wrong." + (
             "" if kappa is None else f" Among the participants, Fleiss' kappa is {kappa:.3f}."
         )
         yield Section(

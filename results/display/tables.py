@@ -27,6 +27,11 @@ def count(value: int) -> str:
     return f"{value:,}"
 
 
+def tally(value: float) -> str:
+    """A count in which undecided verdicts leave halves and quarters."""
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 

@@ -5,10 +5,16 @@ from math import comb
 import numpy as np
 
 
+def cross_table(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Two judges' yes (1) and no (0), counted with yes first. A half falls half in each row or column."""
+    return np.array([first, 1.0 - first]) @ np.array([second, 1.0 - second]).T
+
+
 def cohen_kappa(first: np.ndarray, second: np.ndarray) -> float | None:
     """None where both always give one and the same verdict, so that chance explains everything."""
-    chance = first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean())
-    return float(((first == second).mean() - chance) / (1 - chance)) if chance < 1 else None
+    shares = cross_table(first, second) / len(first)
+    chance = shares.sum(axis=0) @ shares.sum(axis=1)
+    return float((np.trace(shares) - chance) / (1 - chance)) if chance < 1 else None
 
 
 def fleiss_kappa(machine_votes: np.ndarray, votes: np.ndarray) -> float | None:

@@ -10,8 +10,22 @@ from scipy.special import ndtri
 
 from results.statistics.estimates import Estimate
 
+UNDECIDED = 0.5
+"""A verdict that is half "machine" and half "human", and so half right."""
+
 Formula = Callable[[float, float], float]
 """Of the recall on human articles and the recall on machine articles."""
+
+
+def verdict_of(p_machine: np.ndarray) -> np.ndarray:
+    """1 for machine and 0 for human. A tied vote, an abstention and any other exact 0.5 are undecided."""
+    return np.select([p_machine > 0.5, p_machine < 0.5], [1.0, 0.0], UNDECIDED)
+
+
+def credit(is_machine: np.ndarray, said_machine: np.ndarray) -> np.ndarray:
+    """1 for a right verdict, 0 for a wrong one and a half for an undecided one."""
+    said = said_machine.astype(float)
+    return np.where(is_machine, said, 1 - said)
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Verdicts:
     person: np.ndarray
     is_machine: np.ndarray
     said_machine: np.ndarray
+    """1, 0 or UNDECIDED."""
     score: np.ndarray
     """Higher means machine. NaN where there is none."""
 
@@ -34,7 +49,11 @@ class Verdicts:
 
     @cached_property
     def correct(self) -> np.ndarray:
-        return self.is_machine == self.said_machine
+        return credit(self.is_machine, self.said_machine)
+
+    @cached_property
+    def undecided(self) -> np.ndarray:
+        return self.said_machine == UNDECIDED
 
     @cached_property
     def has_both_classes(self) -> bool:
@@ -77,6 +96,19 @@ class Verdicts:
         )
         return Estimate(value, np.asarray(influence), self.story, self.person)
 
+    def weighted_mean(self, values: np.ndarray, share: float) -> Estimate | None:
+        """With the classes weighted so that `share` of the articles are by machines."""
+        return self.of_recalls(lambda human, machine: (1 - share) * human + share * machine, values)
+
+    def accuracy_among_decided(self, share: float) -> Estimate | None:
+        """The ratio of two weighted means: the right verdicts over the decided ones."""
+        decided = np.where(self.undecided, 0.0, 1.0)
+        right, total = self.weighted_mean(decided * self.correct, share), self.weighted_mean(decided, share)
+        if right is None or total is None or total.value == 0:
+            return None
+        ratio = right.value / total.value
+        return Estimate(ratio, (right.influence - ratio * total.influence) / total.value, self.story, self.person)
+
     def class_mean(self, values: np.ndarray) -> Estimate | None:
         """The mean of the two classes' means."""
         return self.of_recalls(lambda human, machine: (human + machine) / 2, values)
@@ -117,12 +149,22 @@ def describe(verdicts: Verdicts, share: float) -> dict[str, Any]:
     return {
         "n": len(verdicts),
         **rate("balanced_accuracy", balanced),
-        **rate("accuracy", verdicts.of_recalls(lambda human, machine: (1 - share) * human + share * machine)),
+        **rate("accuracy", verdicts.weighted_mean(verdicts.correct, share)),
+        **indecision(verdicts, share),
         **rate("auroc", verdicts.rated.auroc()),
         "human": _one_class(verdicts, False, 1 - share),
         "machine": _one_class(verdicts, True, share),
         "p_against_chance": balanced and balanced.p_against_chance(),
         **_sensitivity(verdicts),
+    }
+
+
+def indecision(verdicts: Verdicts, share: float) -> dict[str, Any]:
+    """The share of undecided verdicts, and the accuracy among the others."""
+    undecided = verdicts.weighted_mean(verdicts.undecided, share)
+    return {
+        "undecided": undecided and undecided.value,
+        **rate("accuracy_decided", verdicts.accuracy_among_decided(share)),
     }
 
 

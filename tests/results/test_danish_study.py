@@ -10,7 +10,7 @@ from tests.making import command
 
 TABLE = {
     "humans": (0.58125, 0.5746, 0.6260, 0.5992, 0.5365, 0.6148),
-    "majority": (0.6667, 0.6379, 0.7708, 0.6981, 0.5625, 0.7376),
+    "majority": (0.6875, 0.6636, 0.7604, 0.7087, 0.6146, 0.7376),
     "paper-bow": (0.8021, 0.8222, 0.7708, 0.7957, 0.8333, 0.8872),
     "paper-tfidf": (0.8021, 0.8085, 0.7917, 0.8000, 0.8125, 0.8898),
     "paper-bert": (0.9271, 0.9767, 0.8750, 0.9231, 0.9792, 0.9748),
@@ -35,6 +35,7 @@ def test_the_table_and_the_further_values_are_reproduced(danish):
     assert [row["kappa"] for row in found["agreement"] if row["a"] != "majority"] == close([0.9166, 0.6225, 0.6242])
     assert (found["judges"][0]["d_prime"], found["judges"][0]["criterion"]) == close((0.4129, 0.1149))
     assert (found["articles"][0]["accuracy"], found["articles"][-1]["accuracy"]) == (0.15, 0.95)
+    assert (found["judges"][1]["undecided"], found["judges"][1]["accuracy_decided"]) == close((6 / 96, 63 / 90))
     assert found["crowd"][0]["balanced_accuracy"] == close(0.58125)
 
 
@@ -79,7 +80,8 @@ def test_the_page_the_report_the_api_and_the_command_show_the_same_numbers(danis
 
 def test_the_article_browser_filters_by_disagreement(danish, researcher):
     wrong = sum(
-        all((p > 0.5) == (row["source"] == "human") for p in row["p_machine"].values()) for row in results()["articles"]
+        all(p > 0.5 if row["source"] == "human" else p < 0.5 for p in row["p_machine"].values())
+        for row in results()["articles"]
     )
     assert f">{wrong} article" in researcher.get(f"/admin/studies/{danish.pk}/articles/?show=all").text
     assert ">96 articles" in researcher.get(f"/admin/studies/{danish.pk}/articles/").text
