@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import os
 import sys
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +16,7 @@ from whowrote.errors import Refusal
 from whowrote.options import ModelName, merged
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.writer import csv_chunks
+from whowrote.whole_file import whole_file
 
 
 class Command(BaseCommand):
@@ -104,14 +104,9 @@ def load_file(path: str) -> File:
 
 @contextlib.contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears whole or not at all, and only its owner can read it."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.new")
+    """A whole file, or a refusal that says why there is none."""
     try:
-        draft.touch(mode=0o600)
-        with draft.open("wb") as stream:
+        with whole_file(path) as stream:
             yield stream
-        draft.replace(path)
     except OSError as error:
         raise Refusal(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)

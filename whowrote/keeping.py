@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-import uuid
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
+
+from whowrote.whole_file import whole_file
 
 
 class Kept:
@@ -21,7 +22,6 @@ class Kept:
     def outcome(self, work: Callable[[], Any]) -> Any:
         if not self.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            draft = self.path.with_name(uuid.uuid4().hex)
-            draft.write_text(json.dumps(work()))
-            draft.replace(self.path)
+            with whole_file(self.path) as stream:
+                stream.write(json.dumps(work()).encode())
         return json.loads(self.path.read_text())

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from whowrote.whole_file import whole_file
+
 
 def secret_key(folder: Path) -> str:
     path = folder / "secret-key"
@@ -12,8 +14,6 @@ def secret_key(folder: Path) -> str:
         # Web and worker processes start together on an empty folder and must agree on one key.
         with FileLock(folder / "setup.lock"):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(50))
-                draft.replace(path)
+                with whole_file(path) as stream:
+                    stream.write(secrets.token_urlsafe(50).encode())
     return path.read_text()
