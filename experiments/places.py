@@ -13,6 +13,7 @@ from django.utils import timezone
 from experiments.assignment import Candidate, assign, choose_condition
 from experiments.design import Design, design_of
 from experiments.models import Cell, Condition, Participant, Study, Trial
+from whowrote.wiping import wipe_after_commit
 
 CAP_MARGIN = 1.25
 QUIET_AFTER = timedelta(seconds=75)
@@ -90,6 +91,9 @@ def withdraw(participant: Participant) -> None:
     """Erase every answer. The panel id stays, so that they can be paid and cannot start again."""
     participant.study.lock()
     participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
+    if participant.state == Participant.State.WITHDRAWN:
+        return
+
     participant.withdrew_after_finishing |= participant.state == Participant.State.FINISHED
     was_counted, participant.state = participant.is_counted, Participant.State.WITHDRAWN
     recount(participant, was_counted)
@@ -97,6 +101,7 @@ def withdraw(participant: Participant) -> None:
     participant.stage, participant.background, participant.flags = Participant.Stage.END, {}, []
     participant.device, participant.seconds = "", None
     participant.save()
+    wipe_after_commit()
 
 
 def _short(design: Design) -> Any:

@@ -3,7 +3,7 @@ from django.contrib.admin import apps as admin_apps
 from django.db.models.signals import post_migrate, pre_migrate, pre_save
 
 from whowrote.roles import create_roles
-from whowrote.upgrade import back_up_before_migrating
+from whowrote.upgrade import back_up_before_migrating, wipe_after_migrating
 
 
 class GroundConfig(AppConfig):
@@ -18,6 +18,7 @@ class GroundConfig(AppConfig):
         # The auth app is listed after ours, so by its turn our permissions exist.
         post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
         pre_migrate.connect(back_up_before_migrating, sender=apps.get_app_config("auth"))
+        post_migrate.connect(wipe_after_migrating, sender=apps.get_app_config("auth"))
 
 
 class AdminConfig(admin_apps.SimpleAdminConfig):

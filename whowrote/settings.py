@@ -106,7 +106,8 @@ if "sqlite" in database["ENGINE"]:
         # A deferred transaction that reads and then writes fails at once when another one writes.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Whether a deleted row is zeroed would otherwise depend on who built SQLite.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
     # Allows the statements that a trial prepares. Django's own cursor prepares none.
