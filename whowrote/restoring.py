@@ -72,13 +72,17 @@ def _make_room(model: Any, rows: Iterator[dict[str, Any]]) -> None:
 
     wider: dict[str, str] = {}
     for row in rows:
-        wider |= {name: "text" for name, length in longest.items() if len(row[name] or "") > length}
-        wider |= {name: "bigint" for name, most in largest.items() if abs(row[name] or 0) > most}
+        wider |= {name: "TextField" for name, length in longest.items() if len(row[name] or "") > length}
+        wider |= {name: "BigIntegerField" for name, most in largest.items() if abs(row[name] or 0) > most}
 
     quote = connection.ops.quote_name
     with connection.cursor() as cursor:
-        for column, column_type in wider.items():
-            cursor.execute(f"ALTER TABLE {quote(model._meta.db_table)} ALTER COLUMN {quote(column)} TYPE {column_type}")
+        for name, kind in wider.items():
+            field = model._meta.get_field(name)
+            # A bulk insert casts values by the field's kind. The model is a copy, made for this restore.
+            field.get_internal_type = lambda kind=kind: kind
+            table, column = quote(model._meta.db_table), quote(field.column)
+            cursor.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE {field.db_type(connection)}")
 
 
 def _fill(model: Any, rows: Iterator[dict[str, Any]]) -> None:

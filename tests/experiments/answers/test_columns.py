@@ -63,7 +63,7 @@ def test_any_column_becomes_a_valid_question_which_a_later_file_finds(name):
 def test_every_column_that_is_not_taken_is_named():
     message = send(make_study(), run_of("a", mood="fine", panel_id="x", source="bot", flags="speeding bored"))
 
-    assert "left out: mood, panel_id, source" in message
+    assert "left out: “mood”, “panel_id”, “source”" in message
     assert "flags left out: bored" in message
 
 
