@@ -13,6 +13,7 @@ from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.reader import MISSING, File, Row, Table, plain, read_table
+from whowrote.tables.reading import UnclearFile
 from whowrote.tables.table import quoted
 
 __all__ = ["Layout", "Sheet", "is_unclear", "source_name"]
@@ -52,7 +53,7 @@ class Sheet:
         self.generator_columns = find_generator_columns(self.table, self.columns, layout)
         self.truth_account = ""
         if truth:
-            self._join(read_table(truth, TRUTH_COLUMNS))
+            self._join(_read_truth(truth))
 
     def account(self) -> str:
         """How the file was read, and all that was left out."""
@@ -175,7 +176,11 @@ class Sheet:
         # Headlines alone are prompts, unless the bodies stand in a column that we did not recognise.
         others = {*self.table.columns, *self.table.unnamed} - self._used_columns()
         long = [name for name in sorted(others) if any(len(r.cells[name]) > 300 for r in self.table.rows[:50])]
-        if "headline" not in have or (long and "body" not in self.layout.columns):
+        authors = set(self.table.values(self.columns["source"])) if "source" in have else set()
+        authors.add(self.layout.all_from)
+        # Only people's headlines are prompts, so a file that tells of machines has lost its texts.
+        expects_texts = long or any(means_a_machine(author) or is_code(author) for author in authors)
+        if "headline" not in have or (expects_texts and "body" not in self.layout.columns):
             raise Refusal(
                 f"Choose the column that holds the text (on the command line: --column body={(long or ['NAME'])[0]}). "
                 + self.table.describe()
@@ -269,6 +274,13 @@ class Sheet:
         self.truth_account = f"The truth file: {truth.account(theirs.values())}"
         if spare := labels.keys() - {key for _, key in keys}:
             self.truth_account += f" Left out {len(spare):,} of its ids, which have no text."
+
+
+def _read_truth(file: File) -> Table:
+    try:
+        return read_table(file, TRUTH_COLUMNS)
+    except UnclearFile as refusal:
+        raise Refusal("The truth file is unclear. Save it as one table in UTF-8, with a header.") from refusal
 
 
 def _generator(name: str) -> str:

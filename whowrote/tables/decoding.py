@@ -63,7 +63,7 @@ def _refuse_damaged_utf8(data: bytes) -> None:
 
 
 def _either(data: bytes, first: str, second: str) -> UnclearFile:
-    words = (found[0] for found in re.finditer(rb"[!-~]{0,12}[\x80-\xff][!-\xff]{0,12}", data))
+    words = (found[0] for found in re.finditer(rb"\w{0,12}[\x80-\xff][\w\x80-\xff]{0,12}", data))
     word = next((each for each in words if each.decode(first, "replace") != each.decode(second, "replace")), b"")
     readings = [f"“{word.decode(name, 'replace')}” in {name}" for name in (first, second)]
     return UnclearFile(f"The file's encoding is unclear: it says {', and '.join(readings)}. {CHOOSE}", [first, second])

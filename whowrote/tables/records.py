@@ -11,7 +11,8 @@ from whowrote.tables.table import Row, Table, cell_text, cleaned, plain
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*\[?\s*\{\s*"', text))
+    """Also below a comment or a code fence, so that the refusal names that line and not a quotation mark."""
+    return bool(re.match(r'((#|//|```).*\n)?\s*(\[\s*)?\{\s*"', text))
 
 
 def json_records(text: str) -> Iterator[tuple[int, Any]]:

@@ -104,6 +104,12 @@ def test_a_machine_text_is_never_filed_as_human():
         make_pool([{"human": "Mine.", "machine": "Its.", "model": "human"}])
 
 
+@pytest.mark.parametrize("labels", [("human", "gpt-4"), ("0", "1")])
+def test_machine_headlines_do_not_become_human_prompts(labels):
+    with pytest.raises(Refusal, match="Choose the column that holds the text"):
+        make_pool([{"title": f"By {label}", "label": label} for label in labels])
+
+
 def test_a_column_per_generator_is_found_or_chosen(tmp_path):
     row = {"human": "By me.", "gpt4_text": "By it.", "gpt4_score": "0.9", "gpt4_prompt": "Write it", "ours": "By us."}
     (file := tmp_path / "a.csv").write_bytes(as_csv([row]))

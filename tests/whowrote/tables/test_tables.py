@@ -218,6 +218,7 @@ def test_a_header_that_was_sorted_into_the_rows_is_asked_about():
         (b"id,body\n1,First half\nsecond half\n2,b\n", "Row 3 .* the rest of row 2"),
         (b'id,label,body\n1,human,"Open\n2,bot,b\n3,human,6 foot 2"\n4,bot,d\n', "Row 2 has a quotation mark"),
         (b'body;label\r\na;bot\r\n"Open, he said;bot\r\n6 foot 2";human\r\n', "Row 3 has a quotation mark"),
+        (b'# Exported in May\n{"id": 1, "body": "a"}\n', "Line 1 is not valid JSON"),
         (b'{"Body": "a", "body": "b"}', "keys that differ only in case"),
     ],
 )
