@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
+from django.db.models import TextField, Value
+from django.db.models.functions import Concat
 
 from generation import side_effects
 from generation.options import GenerationOptions
@@ -156,7 +158,11 @@ def _settle(progress: Progress, plan: Plan, source: str) -> list[str]:
     if change := side_effects.outcome(plan):
         job.details["changes"] = [*job.details.get("changes", []), change]
         # Not through the lease, since a job that was cancelled has to tell as well.
-        Job.objects.filter(pk=job.pk).update(details=job.details)
+        row = Job.objects.filter(pk=job.pk)
+        row.update(details=job.details)
+        row.filter(state=Job.State.CANCELLED).update(
+            message=Concat("message", Value(f" {change}"), output_field=TextField())
+        )
     return list(job.details.get("changes", []))
 
 

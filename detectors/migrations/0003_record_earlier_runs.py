@@ -1,6 +1,7 @@
 """Give each saved detector its pool's language and recipe, and the models that its revisions name."""
 
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import migrations
@@ -18,7 +19,7 @@ DEFAULTS = {
 }
 
 
-def model_names(run):
+def model_names(run: Any) -> dict[str, str]:
     names = {}
     named = {run.options.get(option) for option in ("model", "second_model", "companion_model")}
     for option, defaults in DEFAULTS.get(run.method, {}).items():
@@ -28,7 +29,7 @@ def model_names(run):
     return names
 
 
-def checkable_revision(run, name, revision):
+def checkable_revision(run: Any, name: str, revision: str) -> str:
     """A folder's revision was the time of its newest file. If it is still that model, its content is added."""
     folder, training = settings.MODELS / name, Path(settings.MEDIA_ROOT) / run.saved / "training.json"
     if not revision.startswith("folder-") or not (folder / "config.json").is_file():
@@ -39,7 +40,7 @@ def checkable_revision(run, name, revision):
     return f"{revision}/{folder_revision(folder)}" if untouched or restored else revision
 
 
-def record_earlier_runs(apps, schema_editor):
+def record_earlier_runs(apps: Any, schema_editor: Any) -> None:
     for run in list(apps.get_model("detectors", "Run").objects.exclude(saved="").select_related("pool")):
         run.language, run.stored_recipe = run.pool.language, run.pool.stored_recipe
         run.model_names = model_names(run)

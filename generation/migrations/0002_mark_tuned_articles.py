@@ -1,9 +1,11 @@
 """Mark the articles that a finished tuning has read."""
 
+from typing import Any
+
 from django.db import migrations
 
 
-def mark_tuned_articles(apps, schema_editor):
+def mark_tuned_articles(apps: Any, schema_editor: Any) -> None:
     Article = apps.get_model("articles", "Article")
     for pool, keys in list(apps.get_model("generation", "TunedModel").objects.values_list("pool", "articles")):
         for start in range(0, len(keys), 900):

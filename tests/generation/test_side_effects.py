@@ -6,9 +6,13 @@ import pytest
 from django.core.management import CommandError
 
 from generation import side_effects
+from generation.options import GenerationOptions
+from generation.runs import single_runs, start_generation
 from tests.endpoints import article, completion, failure
-from tests.making import article_rows, command, make_pool, prose
+from tests.making import article_rows, command, finish, make_pool, prose
 from whowrote.articles.models import Article, Pool
+from whowrote.jobs.models import Job
+from whowrote.jobs.queue import cancel_job
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -90,6 +94,14 @@ def test_a_run_that_stops_tells_what_it_changed(pool, generate, endpoint):
     endpoint.answer = lambda request: article(request) if len(endpoint.requests) == 1 else failure(401)
     with pytest.raises(CommandError, match=r"API key.*were shortened: 6 of 6"):
         generate()
+
+
+def test_a_cancelled_run_tells_what_it_changed_and_tells_it_again_when_it_is_done(pool, endpoint):
+    job = start_generation(pool, next(single_runs(GenerationOptions(("mock",), endpoint.url, concurrency=1))))
+    endpoint.answer = lambda request: (len(endpoint.requests) == 2 and cancel_job(job)) or article(request)
+    assert re.match(r"Cancelled\..*were shortened: 6 of 6", finish(job).message)
+    Job.objects.update(state=Job.State.QUEUED)
+    assert re.match(r"mock wrote 6 of 6.*were shortened: 6 of 6", finish(job).message)
 
 
 def test_a_run_of_failures_leaves_the_human_texts_as_they_were(pool, generate, endpoint):
