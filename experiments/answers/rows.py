@@ -22,7 +22,10 @@ Cells = Mapping[str, str]
 ANSWERS = {"human": "human", "h": "human", "machine": "machine", "m": "machine", "ai": "machine"}
 STATUSES = ("finished", "excluded", "unfinished")
 DEVICES = ("phone", "tablet", "desktop")
-YES_OR_NO = dict.fromkeys(["yes", "y", "true", "1"], "yes") | dict.fromkeys(["no", "n", "false", "0"], "no")
+YES_OR_NO = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0"], "yes"),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0"], "no"),
+}
 TIMES = ("page_ms", "server_ms")
 AGE_BAND = re.compile(r"\d+ (to \d+|or more)")
 TOO_FAST_FOR_DECIMALS = re.compile(r"[1-9]\d?([.,])\d{3}")

@@ -40,3 +40,10 @@ def test_flags_are_measured_only_where_the_script_ran(sent, stored):
     Visitor("/s/study/").finish(**sent)
 
     assert signals() == {(stored, stored, stored)}
+
+
+def test_flags_with_gaps_are_read_as_pandas_writes_them():
+    cells = {"answer": "human", "copied": "1.0", "left_tab": "0.0", "translated": "NaN"}
+    import_responses(make_study(), as_file([{"participant": "a", "article": ARTICLES[0]} | cells]))
+
+    assert signals() == {(True, False, None)}
