@@ -12,6 +12,7 @@ from experiments.models import Participant, Study, Trial
 from experiments.models.participant import ERASED
 from experiments.questions import Spec, Value
 from experiments.recruiting import INVITED
+from whowrote.wiping import wipe_after_commit
 
 
 @transaction.atomic
@@ -38,6 +39,7 @@ def purge_panel_ids(study: Study) -> int:
     trials = Trial.objects.filter(participant__in=people)
     erased |= _erase_answers(people, "background", design.questions_on("background"), owner="pk")
     erased |= _erase_answers(trials, "details", design.questions_on("trial"), owner="participant")
+    wipe_after_commit()
     return len(erased)
 
 

@@ -8,7 +8,9 @@ from experiments import recruiting
 from experiments.models import Participant, Question, Study, Trial
 from experiments.panel_ids import purge_panel_ids
 from tests.experiments.answers.files import run_of, runs_of, send
-from tests.making import make_study
+from tests.making import article_rows, make_study
+from tests.sites.running import Site
+from tests.sites.test_wiping import assert_wiped, holders
 from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -114,3 +116,17 @@ def test_no_page_or_download_gives_a_researcher_a_panel_id(researcher):
         assert b"PRIVATE" not in content, page
     for query in ("q=PRIVATE", "panel_id=PRIVATE", "panel_id__startswith=P"):
         assert person.pseudonym not in researcher.get(f"{people}?{query}").text
+
+
+@pytest.mark.same_everywhere
+def test_erased_ids_are_in_no_byte_of_the_data_folder(tmp_path):
+    with Site(tmp_path, DATABASE_URL="", REDIS_URL="") as site:
+        site.load(article_rows(8))
+        site.run("create_study", "study", "--pool", "pool", "--trials", 2, "--open")
+        site.serve("--no-worker")
+        Visitor(f"/s/study/?PROLIFIC_PID={PROLIFIC_ID}", site.url).finish()
+        site.run("migrate", "sessions", "zero")
+        assert len(holders(site, PROLIFIC_ID)) > 1
+
+        site.run("shell", "-c", "from experiments.panel_ids import *; purge_panel_ids(Study.named('study'))")
+        assert_wiped(site, PROLIFIC_ID)
