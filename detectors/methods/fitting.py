@@ -11,16 +11,27 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from detectors.folds import FOLDS
-from detectors.methods.interface import Method, Prediction, Predictor, Training
+from detectors.methods.interface import Context, Method, Prediction, Predictor, Training
 from whowrote.articles.text.recipe import HUMAN
 from whowrote.errors import Refusal
 
 
-def calibrate(scores: np.ndarray, is_machine: np.ndarray, strength: float = 10) -> Callable[[np.ndarray], np.ndarray]:
-    """Platt scaling with the classes weighted alike, from one score per text or from several."""
+def calibrate(
+    context: Context, scores: np.ndarray, is_machine: np.ndarray, strength: float = 10
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Platt scaling with the classes weighted alike, from one score per text or from several.
+
+    A score that is no higher for machine texts is not used: the regression would turn it round, and so make a good
+    detector of one that fails. With no score left, every text is an abstention.
+    """
+    columns = scores.reshape(len(scores), -1)
+    right_way = columns[is_machine].mean(0) > columns[~is_machine].mean(0)
+    if not right_way.any():
+        context.note("Where a fit pointed the wrong way on its own training stories, it abstained.")
+        return lambda new: np.full(len(new), np.nan)
     model = make_pipeline(StandardScaler(), LogisticRegression(C=strength, class_weight="balanced"))
-    model.fit(scores.reshape(len(scores), -1), is_machine)
-    return lambda new: model.predict_proba(new.reshape(len(new), -1))[:, 1]
+    model.fit(columns[:, right_way], is_machine)
+    return lambda new: model.predict_proba(new.reshape(len(new), -1)[:, right_way])[:, 1]
 
 
 def by_source(classifier: Any, features: np.ndarray) -> np.ndarray:
@@ -53,10 +64,8 @@ def fit_stack(
     for number, (fitted_on, held_out) in enumerate(training.folds(method.options.seed)):
         method.context.report(number / (FOLDS + 1), "")
         out_of_fold[held_out] = odds(fit_all(fitted_on), training.features[held_out])
-    calibrated, fitted = (
-        calibrate(out_of_fold, training.is_machine, strength),
-        fit_all(np.arange(len(labels))),
-    )
+    calibrated = calibrate(method.context, out_of_fold, training.is_machine, strength)
+    fitted = fit_all(np.arange(len(labels)))
     return fitted, lambda features: calibrated(odds(fitted, features))
 
 
@@ -87,5 +96,5 @@ class Statistic(Method):
         known = ~np.isnan(training.features)
         if len(set(training.is_machine[known])) < 2:
             raise Refusal("The model gave too few usable verdicts to calibrate on. Try another one.")
-        calibrated = calibrate(training.features[known], training.is_machine[known])
+        calibrated = calibrate(self.context, training.features[known], training.is_machine[known])
         return lambda scores: Prediction(np.where(np.isnan(scores), np.nan, calibrated(np.nan_to_num(scores))))

@@ -82,7 +82,7 @@ class Transformer(Method):
             saved["checks"] = {"margins": checked, "curve": np.array(json.dumps(curve))}
             saved["weights"] = classifier.trained_weights()
         self.context.curves.append(json.loads(str(saved["checks"]["curve"])))
-        calibrated = calibrate(saved["checks"]["margins"], training.is_machine[checked_on])
+        calibrated = calibrate(self.context, saved["checks"]["margins"], training.is_machine[checked_on])
 
         def predict(texts: np.ndarray) -> Prediction:
             logits = logits_of(texts)
