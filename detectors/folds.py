@@ -16,11 +16,7 @@ Fold = tuple[np.ndarray, np.ndarray]
 def link(marks: Sequence[Sequence[Hashable]]) -> np.ndarray:
     """A group per text. Texts that share a mark, such as their story or their body, are one group."""
     nodes: dict[Hashable, int] = {}
-    edges = [
-        (text, len(marks) + nodes.setdefault((kind, mark), len(nodes)))
-        for text, own in enumerate(marks)
-        for kind, mark in enumerate(own)
-    ]
+    edges = [(text, len(marks) + nodes.setdefault(mark, len(nodes))) for text, own in enumerate(marks) for mark in own]
     size = len(marks) + len(nodes)
     graph = coo_array((np.ones(len(edges)), tuple(np.array(edges).T)), shape=(size, size))
     return connected_components(graph, directed=False)[1][: len(marks)]

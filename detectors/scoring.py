@@ -14,6 +14,7 @@ from detectors.methods.interface import Method, Predictor, Training
 from whowrote.articles.text import overlap
 from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.articles.text.sentences import count_words, tokens
+from whowrote.articles.text.versions import find_versions
 from whowrote.errors import Refusal
 
 FEWEST_STORIES = 4
@@ -44,9 +45,7 @@ class Scoring:
         if not self.targets:
             raise Refusal("The pool has no articles in its test split. Import some, or split it.")
         texts = [*self.targets, *others]
-        twins = overlap.duplicates(text.body for text in texts)
-        groups = link([(text.story, text.key, twins.get(index, index)) for index, text in enumerate(texts)])
-        self.target_groups, other_groups = np.split(groups, [len(self.targets)])
+        self.target_groups, other_groups = np.split(_story_groups(texts), [len(self.targets)])
         apart = sorted(set(other_groups.tolist()) - set(self.target_groups.tolist()))
         self.crossing = int(np.isin(other_groups, self.target_groups).sum())
         chosen = np.isin(other_groups, apart)
@@ -107,6 +106,20 @@ def predict(predictor: Predictor, texts: Sequence[Text], features: np.ndarray, v
     for index, text in enumerate(texts):
         chance = None if np.isnan(chances[index]) else float(chances[index])
         yield Scored(text, variant, chance, "" if authors is None else str(authors[index]))
+
+
+def _story_groups(texts: Sequence[Text]) -> np.ndarray:
+    """Twins and versions of one text share a group, even where their stories say otherwise."""
+    humans = [text for text in texts if not text.is_machine]
+    with_human = {text.story for text in humans}
+    unmatched = [text for text in texts if text.story not in with_human]
+    stories = {match.machine.key: match.human.story for match in find_versions(unmatched, humans)}
+    twins = overlap.duplicates(text.body for text in texts)
+    marks = []
+    for index, text in enumerate(texts):
+        own = [("story", text.story), ("story", stories.get(text.key, text.story))]
+        marks.append([*own, ("id", text.key), ("body", twins.get(index, index))])
+    return link(marks)
 
 
 def _is_machine(texts: Sequence[Text]) -> np.ndarray:

@@ -9,6 +9,7 @@ from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Sheet
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
+from whowrote.articles.stories import join_versions
 from whowrote.articles.text.recipe import HUMAN, Text, prepare_one
 from whowrote.errors import Refusal, refuse_problems
 
@@ -49,11 +50,14 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
         recipe = pool.recipe
         prepared = (prepare_one(text, recipe, pool.language) for text in added)
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
-    if added and pool.stored_recipe:
+    joined = join_versions(pool) if added else 0
+    if added:
         prepare_pool(pool)
     told = [count_texts(added, "Added")]
     if repeats:
         told.append(f"{repeats:,} were there already.")
+    if joined:
+        told.append(f"{joined:,} machine articles had no story, and joined that of the human text they resemble.")
     return " ".join([*told, sheet.account(), describe_pool(pool)])
 
 
