@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for name in ("assignment", "mixed_model", "features", "trials", "generation", "detectors"):
+for name in ("assignment", "stories", "mixed_model", "features", "trials", "generation", "detectors"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from experiments.models import Study
+from whowrote.articles.auditing import passes_audit
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import describe_pool
 from whowrote.jobs.models import Job, Worker
@@ -43,7 +44,7 @@ def path_of(pool: Pool | None) -> list[Step]:
     return [
         Step("Articles", "Upload real articles.", page("pool-upload"), bool(counts["human"])),
         Step("Generate", "Write their machine versions.", page("pool-generate"), bool(counts["machine"])),
-        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), bool(counts["runs"] or opened)),
+        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), bool(pool and passes_audit(pool))),
         Step("Detect", "Let detectors judge them.", page("pool-detect"), bool(counts["runs"])),
         Step("Study", "Let people judge them.", study.get_absolute_url() if study else new_study, opened),
         Step(

@@ -1,10 +1,13 @@
 """Forms made from options, and the field for a user's file."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 
+from whowrote.errors import Refusal
 from whowrote.options import ModelName, Option, is_model_name, merged
 from whowrote.tables.reader import MAX_BYTES, File
 
@@ -47,6 +50,14 @@ class TableField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> Any:
         upload = super().clean(data, initial)
         return upload and File(upload.name, upload.read(MAX_BYTES + 1))
+
+
+@contextlib.contextmanager
+def as_form_error() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise ValidationError(refusal.for_a_page()) from refusal
 
 
 def options_form(*options_classes: type) -> type[PageForm]:

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -31,15 +32,16 @@ from results.api.actions import (
 from results.leaderboard import pool_results
 from whowrote.api import options_serializer
 from whowrote.articles.auditing import audit_or_job
-from whowrote.articles.editing import save_article
+from whowrote.articles.editing import save_article, settle
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.files import import_articles
+from whowrote.articles.fixing import EVERYTHING, FIX_NAMES, forecast_or_job, start_fixing, start_undoing
 from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.articles.preparing import start_preparation
 from whowrote.articles.splitting import Shares, split_pool
-from whowrote.articles.text.recipe import SPLITS, LeftOut, Recipe
+from whowrote.articles.text.recipe import SPLITS, LeftOut, RecipeOptions
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import cancel_job, resume_job
@@ -78,7 +80,11 @@ class ArticlesExportSerializer(serializers.Serializer):
     originals = serializers.BooleanField(default=False, help_text="Every article as it was before the recipe.")
 
 
-RecipeSerializer = options_serializer("RecipeSerializer", Recipe)
+class FixesSerializer(serializers.Serializer):
+    fix = serializers.ListField(child=serializers.ChoiceField(FIX_NAMES), default=[EVERYTHING], min_length=1)
+
+
+RecipeSerializer = options_serializer("RecipeSerializer", RecipeOptions)
 SharesSerializer = options_serializer("SharesSerializer", Shares)
 TuningSerializer = options_serializer("TuningSerializer", TuningOptions)
 GenerationSerializer = options_serializer(
@@ -102,6 +108,9 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         "prepare": ["articles.change_pool"],
         "split": ["articles.change_pool"],
         "audit": ["articles.change_pool"],
+        "try_fixes": ["articles.change_pool"],
+        "fix": ["articles.change_pool"],
+        "undo_fixes": ["articles.change_pool"],
         "generate": ["articles.change_pool", "jobs.add_job"],
         "finetune": ["generation.add_tunedmodel", "jobs.add_job"],
         "detect": ["detectors.add_run", "jobs.add_job"],
@@ -134,6 +143,20 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         """A large pool answers 202 with a job. Ask again when that is done."""
         found = audit_or_job(self.get_object())
         return queued(found) if isinstance(found, Job) else Response(found.as_json())
+
+    @get(FixesSerializer, or_jobs=True)
+    def try_fixes(self, request: Request, pk: str) -> Response:
+        """What the fixes would change and leave out. A large pool answers as it does for the audit."""
+        expected = forecast_or_job(self.get_object(), self.given(FixesSerializer)["fix"])
+        return queued(expected) if isinstance(expected, Job) else Response(asdict(expected))
+
+    @starts_jobs(FixesSerializer)
+    def fix(self, request: Request, pk: str) -> Response:
+        return queued(start_fixing(self.get_object(), self.given(FixesSerializer)["fix"]))
+
+    @starts_jobs(FixesSerializer)
+    def undo_fixes(self, request: Request, pk: str) -> Response:
+        return queued(start_undoing(self.get_object(), self.given(FixesSerializer)["fix"]))
 
     @starts_jobs(GenerationSerializer)
     @transaction.atomic
@@ -190,6 +213,8 @@ class ArticleSerializer(serializers.ModelSerializer):
         leave_out = validated_data.pop("leave_out", instance.left_out == LeftOut.BY_HAND)
         vars(instance).update(validated_data)
         save_article(instance, leave_out=leave_out)
+        settle([instance.pool])
+        instance.refresh_from_db()
         return instance
 
 

@@ -1,8 +1,9 @@
 import json
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -10,21 +11,18 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from whowrote.articles.editing import save_article
+from whowrote.articles import editing
 from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
-from whowrote.articles.preparing import prepare_pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
-from whowrote.errors import Refusal
+from whowrote.forms import as_form_error
 from whowrote.listing import Page, filtered_by
 
 
 class PoolForm(forms.ModelForm):
     def clean_language(self) -> str:
-        try:
+        with as_form_error():
             return language_tag(self.cleaned_data["language"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
 
 
 @admin.register(Pool)
@@ -57,6 +55,16 @@ class PoolAdmin(Page):
     def machine(self, pool: Any) -> int:
         return pool.machine
 
+    def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
+        obj.save(update_fields=self.fields if change else None)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        response = super().change_view(request, object_id, *args, **kwargs)
+        if _was_accepted(request, response) and (pool := self.get_object(request, object_id)):
+            # Where a sentence ends depends on the language.
+            _settle(request, [pool])
+        return response
+
     def response_add(self, request: HttpRequest, obj: Pool, post_url_continue: str | None = None) -> HttpResponse:
         return redirect("pool-upload", obj.pk)
 
@@ -77,6 +85,16 @@ class ArticleForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["leave_out"] = self.instance.left_out == LeftOut.BY_HAND
+
+    def clean_source(self) -> str:
+        with as_form_error():
+            return editing.checked_source(self.instance, self.cleaned_data["source"])
+
+    def clean(self) -> Any:
+        if {"story", "split"} <= self.cleaned_data.keys():
+            with as_form_error():
+                editing.check_split(self.instance, self.cleaned_data["story"], self.cleaned_data["split"])
+        return super().clean()
 
 
 @admin.register(Article)
@@ -107,8 +125,32 @@ class ArticleAdmin(Page):
     def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {"pool": obj.pool if obj else filtered_by(request, Pool, "pool"), "tab": "articles"}
 
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        return self._settled(super().change_view, request, object_id, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        return self._settled(super().delete_view, request, object_id, *args, **kwargs)
+
+    def _settled(
+        self, view: Callable[..., Any], request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
+    ) -> Any:
+        """The pool is prepared once the view's transaction has ended, since on SQLite participants would wait."""
+        article = self.get_object(request, object_id)
+        response = view(request, object_id, *args, **kwargs)
+        if article and _was_accepted(request, response):
+            _settle(request, [article.pool])
+        return response
+
     def save_model(self, request: HttpRequest, obj: Article, form: Any, change: bool) -> None:
-        save_article(obj, leave_out=form.cleaned_data["leave_out"])
+        editing.save_article(obj, leave_out=form.cleaned_data["leave_out"])
+
+    def delete_model(self, request: HttpRequest, obj: Article) -> None:
+        editing.delete_articles(Article.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Article]) -> None:
+        pools = editing.pools_of(queryset)
+        editing.delete_articles(queryset)
+        _settle(request, pools)
 
     def beginning(self, article: Article) -> str:
         return format_html(
@@ -126,14 +168,21 @@ class ArticleAdmin(Page):
 
     @admin.action(description="Leave out the selected articles", permissions=["change"])
     def leave_out(self, request: HttpRequest, articles: QuerySet[Article]) -> None:
-        self._mark(articles.exclude(left_out=LeftOut.FAILED), LeftOut.BY_HAND)
+        pools = editing.pools_of(articles)
+        editing.leave_out_articles(articles)
+        _settle(request, pools)
 
     @admin.action(description="Take the selected articles back in", permissions=["change"])
     def take_back(self, request: HttpRequest, articles: QuerySet[Article]) -> None:
-        self._mark(articles.filter(left_out=LeftOut.BY_HAND), "")
+        pools = editing.pools_of(articles)
+        editing.take_back_articles(articles)
+        _settle(request, pools)
 
-    def _mark(self, articles: QuerySet[Article], left_out: str) -> None:
-        pools = list(Pool.objects.filter(pk__in=articles.values("pool")))
-        articles.update(left_out=left_out)
-        for pool in pools:
-            prepare_pool(pool)
+
+def _was_accepted(request: HttpRequest, response: HttpResponse) -> bool:
+    return request.method == "POST" and response.status_code == 302
+
+
+def _settle(request: HttpRequest, pools: list[Pool]) -> None:
+    if changes := editing.settle(pools):
+        messages.info(request, changes)

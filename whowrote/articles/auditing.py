@@ -1,19 +1,24 @@
-"""A pool's audit, and the fixes that it offers."""
+"""A pool's audit, kept until the pool changes."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from whowrote.articles.models import Pool
-from whowrote.articles.preparing import shown_texts, start_preparation
-from whowrote.articles.splitting import move_stories
 from whowrote.articles.text import audit
-from whowrote.articles.text.recipe import Text, fitting_recipe
+from whowrote.articles.text.fixes import Fix
+from whowrote.articles.text.recipe import Recipe, Text, as_shown
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
 from whowrote.keeping import Kept
 
 QUICK_ARTICLES = 2500
+AUDITED_FIELDS = ("key", "source", "story", "split", "headline", "subheading", "digest", "left_out", "original")
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -22,69 +27,69 @@ class Audit:
     leaks: list[audit.Leak]
     style: list[dict[str, Any]]
 
+    @classmethod
+    def of(cls, texts: Sequence[Text], recipe: Recipe, language: str) -> "Audit":
+        shown = as_shown(texts, recipe)
+        return cls(
+            audit.find_giveaways(shown, language), audit.find_leaks(texts), audit.describe_style(shown, language)
+        )
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.style)
+
+    @property
+    def fixes(self) -> list[Fix]:
+        return list(dict.fromkeys([*(finding.fix for finding in self.findings), *(leak.fix for leak in self.leaks)]))
+
+    def lines(self) -> list[str]:
+        return [str(each) for each in (*self.findings, *self.leaks)]
+
     def as_json(self) -> dict[str, Any]:
-        told = ("cue", "human", "machine", "p", "generator")
+        told = ("cue", "human", "machine", "p", "generator", "fix")
         return {
             "findings": [{name: getattr(finding, name) for name in told} for finding in self.findings],
-            "leaks": [{"leak": leak.name, "articles": [text.key for text in leak.texts]} for leak in self.leaks],
+            "leaks": [
+                {"leak": leak.name, "articles": [text.key for text in leak.texts], "fix": leak.fix}
+                for leak in self.leaks
+            ],
             "style": self.style,
         }
 
-    def fixes(self) -> dict[str, dict[str, Any]]:
-        return {f.cue: f.fix for f in self.findings} | {leak.name: leak.fix for leak in self.leaks}
-
 
 def audit_pool(pool: Pool) -> Audit:
-    texts = shown_texts(pool)
-    return Audit(
-        audit.find_giveaways(texts, pool.language),
-        audit.find_leaks(pool.articles.texts()),
-        audit.describe_style(texts, pool.language),
-    )
+    return kept_outcome(kept_for(pool), Audit, lambda: Audit.of(pool.articles.texts(), pool.recipe, pool.language))
 
 
 def audit_or_job(pool: Pool) -> Audit | Job:
-    """For a request, which must not wait. A worker audits a large pool, and that stands until the pool changes."""
-    if pool.articles.count() <= QUICK_ARTICLES:
+    """For a request, which must not wait. A worker audits a large pool."""
+    if is_at_hand(pool):
         return audit_pool(pool)
-    if (kept := _kept(pool)).exists():
-        return _kept_audit(pool, kept)
     return pool.jobs.filter(kind="audit").unfinished().first() or create_job("audit", f"Audit {pool}", pool)
+
+
+def passes_audit(pool: Pool) -> bool:
+    """As the pool stands now. A large pool has not passed until a worker has audited it."""
+    if not is_at_hand(pool):
+        return False
+    found = audit_pool(pool)
+    return found.has_both_classes and not found.fixes
 
 
 def run_audit(progress: Progress) -> str:
     progress.report(0.1, "Comparing the classes")
-    found = _kept_audit(progress.job.pool, _kept(progress.job.pool))
-    return f"The audit is done. Things to fix: {len(found.fixes())}."
+    return f"The audit is done. Things to fix: {len(audit_pool(progress.job.pool).fixes)}."
 
 
-def _kept(pool: Pool) -> Kept:
-    return Kept("audits", [pool.language, pool.recipe.hide_headlines, [vars(text) for text in pool.articles.texts()]])
+def is_at_hand(pool: Pool, *question: str) -> bool:
+    return pool.articles.count() <= QUICK_ARTICLES or kept_for(pool, *question).exists()
 
 
-def _kept_audit(pool: Pool, kept: Kept) -> Audit:
-    def revived(cls: type, fields: dict[str, Any], texts: str) -> Any:
-        return cls(**fields | {texts: [Text(**text) for text in fields[texts]]})
-
-    stored = kept.outcome(lambda: asdict(audit_pool(pool)))
-    return Audit(
-        [revived(audit.Finding, finding, "examples") for finding in stored["findings"]],
-        [revived(audit.Leak, leak, "texts") for leak in stored["leaks"]],
-        stored["style"],
-    )
+def kept_for(pool: Pool, *question: str) -> Kept:
+    articles = list(pool.articles.order_by("id").values_list(*AUDITED_FIELDS))
+    return Kept("audits", [question, pool.language, vars(pool.recipe), articles])
 
 
-def start_fixes(pool: Pool, fixes: list[dict[str, Any]]) -> Job:
-    recipe = pool.recipe
-    for fix in fixes:
-        change = dict(fix)
-        if change.pop("join_splits", False):
-            move_stories(pool, audit.earliest_splits(pool.articles.texts()))
-        if change.pop("cut", False) and not recipe.max_words:
-            fitting = fitting_recipe(shown_texts(pool), pool.language, recipe.opening_words)
-            change |= {"min_words": fitting.min_words, "max_words": fitting.max_words}
-        change["stock_phrase"] = (*recipe.stock_phrase, *change.get("stock_phrase", ()))
-        recipe = replace(recipe, **change)
-    # Output that was kept unedited is where a giveaway would otherwise stay.
-    pool.articles.filter(unedited=True).update(unedited=False)
-    return start_preparation(pool, recipe)
+def kept_outcome(kept: Kept, kind: type[T], work: Callable[[], T]) -> T:
+    adapter = TypeAdapter(kind)
+    return adapter.validate_python(kept.outcome(lambda: adapter.dump_python(work(), mode="json")))

@@ -1,32 +1,91 @@
-from django.db import transaction
+"""Changing articles by hand. The pool is then prepared again as a whole, since a recipe's steps span stories."""
 
-from whowrote.articles.layouts import source_name
-from whowrote.articles.models import Article, body_fields
-from whowrote.articles.splitting import move_stories
-from whowrote.articles.text.recipe import LeftOut, prepare
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from whowrote.articles.layouts import is_unclear, source_name
+from whowrote.articles.models import Article, Pool
+from whowrote.articles.preparing import prepare_pool
+from whowrote.articles.splitting import move_stories, tuned_stories
+from whowrote.articles.text.recipe import HUMAN, LeftOut
+from whowrote.errors import Refusal
+
+
+def checked_source(article: Article, typed: str) -> str:
+    """As the pool spells it. A slip of the pen for “human” must not pass for a generator's name."""
+    name = source_name(typed)
+    known = set(article.pool.articles.values_list("source", flat=True).distinct())
+    if name in known:
+        return name
+    if is_unclear(name):
+        raise Refusal(f"“{typed}” would be taken for a generator. Write {HUMAN}, or the generator's name.")
+    return next((source for source in sorted(known) if source.casefold() == name.casefold()), name)
+
+
+def check_split(article: Article, story: str, split: str) -> None:
+    """`article` is as it is stored."""
+    tuned = tuned_stories(article.pool)
+    leaves = article.story in tuned and split != article.split and split != "finetune"
+    if leaves or (article.tuned_on and story != article.story):
+        raise Refusal("A generator may have learnt this story by heart, so it stays as it is in the fine-tune split.")
 
 
 @transaction.atomic
 def save_article(article: Article, *, leave_out: bool) -> None:
-    """Save an edit, and derive its story's bodies again. The whole story follows it into its split."""
+    """Its story follows it into a new split, and it follows a new story into that one's. Call `settle` afterwards."""
     pool = article.pool
     pool.lock()
     before = pool.articles.get(pk=article.pk)
-    article.original, article.source = (
-        article.original.replace("\r\n", "\n").strip(),
-        source_name(article.source),
-    )
+    check_split(before, article.story, article.split)
+
+    article.original = article.original.replace("\r\n", "\n").strip()
+    article.source = checked_source(before, article.source)
+    if article.source != before.source:
+        article.generator = None
+    if article.story != before.story:
+        article.lost_version = False
     if leave_out:
         article.left_out = LeftOut.BY_HAND
     elif article.left_out == LeftOut.BY_HAND or article.original != before.original:
         article.left_out = ""
+    new_story = pool.articles.filter(story=article.story).first() if article.story != before.story else None
     article.save()
+
     if article.split != before.split:
         move_stories(pool, {article.story: article.split})
-    texts = pool.articles.filter(story__in=[article.story, before.story]).texts()
-    # Whether a text repeats another story's can only be seen on the whole pool, so that verdict stays.
-    repeats = {text.key for text in texts if text.left_out in (LeftOut.DUPLICATE, LeftOut.COPIED)}
-    for text in prepare(texts, pool.recipe, pool.language):
-        if text.key not in repeats:
-            pool.articles.filter(key=text.key).update(left_out=text.left_out, **body_fields(text.body))
-    article.refresh_from_db()
+    elif new_story:
+        move_stories(pool, {article.story: new_story.split})
+
+
+@transaction.atomic
+def delete_articles(articles: QuerySet[Article]) -> None:
+    """What remains of their stories is marked, so that the recipe can leave it out. Call `settle` afterwards."""
+    for pool in pools_of(articles):
+        doomed = articles.filter(pool=pool)
+        humans, machines = pool.articles.filter(source=HUMAN), pool.articles.exclude(source=HUMAN)
+        humans.filter(story__in=doomed.exclude(source=HUMAN).values("story")).update(lost_version=True)
+        machines.filter(story__in=doomed.filter(source=HUMAN).values("story")).update(lost_version=True)
+        pool.articles.filter(story__in=doomed.filter(tuned_on=True).values("story")).update(tuned_on=True)
+    articles.delete()
+
+
+def leave_out_articles(articles: QuerySet[Article]) -> None:
+    articles.exclude(left_out=LeftOut.FAILED).update(left_out=LeftOut.BY_HAND)
+
+
+def take_back_articles(articles: QuerySet[Article]) -> None:
+    """Also those whose story's other class was deleted."""
+    articles.update(lost_version=False)
+    articles.filter(left_out=LeftOut.BY_HAND).update(left_out="")
+
+
+def pools_of(articles: QuerySet[Article]) -> list[Pool]:
+    return list(Pool.objects.filter(pk__in=articles.values("pool")))
+
+
+def settle(pools: Iterable[Pool]) -> str:
+    """After a change by hand, and outside its transaction. Says what the recipe made of it, if anything."""
+    changes = [prepare_pool(pool) for pool in pools]
+    return " ".join(str(each) for each in changes if each)

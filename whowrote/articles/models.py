@@ -23,6 +23,7 @@ class Pool(models.Model):
     name = models.CharField(max_length=100, unique=True)
     language = models.CharField(max_length=30, default="en", help_text="Of the articles, such as en, da or ru.")
     stored_recipe = models.JSONField(null=True, editable=False)
+    fixes = models.JSONField(default=list, editable=False, help_text="The audit's fixes that are in force.")
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     class Meta:
@@ -45,7 +46,8 @@ class Pool(models.Model):
 
     @property
     def recipe(self) -> Recipe:
-        return NO_RECIPE if self.stored_recipe is None else build(Recipe, self.stored_recipe)
+        chosen = NO_RECIPE if self.stored_recipe is None else build(Recipe, self.stored_recipe)
+        return dataclasses.replace(chosen, fixes=tuple(self.fixes))
 
     def changed_recipe(self, changes: Mapping[str, Any]) -> Recipe:
         """The pool's recipe, or else the default one, with the values that are given."""

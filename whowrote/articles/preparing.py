@@ -2,19 +2,20 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 
 from whowrote.articles.models import Pool, body_fields
-from whowrote.articles.text.recipe import Recipe, Text, prepare
+from whowrote.articles.text.changes import Changes, compare
+from whowrote.articles.text.recipe import Recipe, RecipeOptions, Text, as_shown, prepare
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
-from whowrote.options import build
+from whowrote.options import build, describe
 
 
 def start_preparation(pool: Pool, recipe: Recipe) -> Job:
@@ -28,34 +29,42 @@ def start_preparation(pool: Pool, recipe: Recipe) -> Job:
 
 def run_preparation(progress: Progress, recipe: dict[str, Any]) -> str:
     pool = progress.job.pool
-    prepare_pool(pool, build(Recipe, recipe), lambda share: progress.report(share, "Preparing the articles"))
-    return describe_pool(pool)
+    changes = prepare_pool(pool, build(Recipe, recipe), tick=lambda share: progress.report(share, "Preparing"))
+    return f"{changes} {describe_pool(pool)}"
 
 
-def prepare_pool(pool: Pool, recipe: Recipe | None = None, tick: Callable[[float], None] = lambda share: None) -> None:
-    """Derive every body from its original again, by `recipe` or else by the pool's own."""
+def prepare_pool(
+    pool: Pool,
+    recipe: Recipe | None = None,
+    *,
+    fixes: Sequence[str] | None = None,
+    tick: Callable[[float], None] = lambda share: None,
+) -> Changes:
+    """Derive every body from its original again. The pool's own recipe and fixes stand in for those not given."""
     while True:
         pool.refresh_from_db()
-        before = pool.articles.texts()
-        after = prepare(before, recipe or pool.recipe, pool.language, tick)
+        former, before = (pool.recipe, pool.language), pool.articles.texts()
+        wanted = replace(recipe or pool.recipe, fixes=tuple(pool.fixes if fixes is None else fixes))
+        after = prepare(before, wanted, pool.language, tick)
+
         # The slow part runs outside the transaction, so that participants never wait on it.
         with transaction.atomic():
             pool.lock()
-            if pool.articles.texts() != before:
+            if (pool.recipe, pool.language) != former or pool.articles.texts() != before:
                 continue
             for old, new in zip(before, after, strict=True):
                 if old != new:
                     pool.articles.filter(key=new.key).update(left_out=new.left_out, **body_fields(new.body))
             if recipe:
-                pool.stored_recipe = dataclasses.asdict(recipe)
-                pool.save(update_fields=["stored_recipe"])
-            return
+                pool.stored_recipe = {option.name: getattr(recipe, option.name) for option in describe(RecipeOptions)}
+            pool.fixes = list(wanted.fixes)
+            pool.save(update_fields=["stored_recipe", "fixes"])
+        return compare(before, after)
 
 
 def shown_texts(pool: Pool, **filters: Any) -> list[Text]:
     """The usable articles, as participants would see them."""
-    texts = pool.articles.usable().filter(**filters).texts()
-    return [replace(text, headline="", subheading="") for text in texts] if pool.recipe.hide_headlines else texts
+    return as_shown(pool.articles.usable().filter(**filters).texts(), pool.recipe)
 
 
 def describe_pool(pool: Pool) -> str:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from whowrote.articles.models import Pool
-from whowrote.articles.text.recipe import SPLITS
+from whowrote.articles.text.audit import earliest_splits
 from whowrote.errors import Refusal
 from whowrote.options import option
 
@@ -90,9 +90,7 @@ def move_stories(pool: Pool, splits: Mapping[str, str], *, undoable: bool = Fals
 
 
 def join_splits(pool: Pool) -> None:
-    """Each story goes to the earliest of its splits: what was tuned or trained on must never move into the test."""
-    latest_first = sorted(pool.articles.values_list("story", "split"), key=lambda row: -SPLITS.index(row[1]))
-    move_stories(pool, dict(latest_first), undoable=True)
+    move_stories(pool, earliest_splits(pool.articles.texts()), undoable=True)
 
 
 def undo_joining(pool: Pool) -> None:

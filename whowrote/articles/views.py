@@ -1,18 +1,16 @@
 import dataclasses
 from functools import partial
-from typing import Any
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from whowrote.articles.auditing import audit_or_job, start_fixes
+from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.exporting import article_rows
+from whowrote.articles.fixing import EVERYTHING, fixes_in_force, forecast_or_job, start_fixing, start_undoing
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import start_preparation
 from whowrote.articles.splitting import Shares, split_pool
-from whowrote.articles.text.recipe import Recipe
-from whowrote.errors import Refusal
+from whowrote.articles.text.recipe import Recipe, RecipeOptions
 from whowrote.forms import options_form
 from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
@@ -25,7 +23,7 @@ def prepare(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
     return form_page(
         request,
-        partial(options_form(Recipe), initial=dataclasses.asdict(pool.recipe) if pool.stored_recipe else {}),
+        partial(options_form(RecipeOptions), initial=dataclasses.asdict(pool.recipe) if pool.stored_recipe else {}),
         lambda form: follow(start_preparation(pool, build(Recipe, form.cleaned_data))),
         "admin/form.html",
         "Prepare",
@@ -57,18 +55,25 @@ def split(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("articles.change_pool")
 def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = get_object_or_404(Pool, pk=pk)
+    if request.method == "POST":
+        if "undo" in request.POST:
+            return follow(start_undoing(pool, request.POST.getlist("undo")))
+        return follow(start_fixing(pool, request.POST.getlist("fix")))
     found = audit_or_job(pool)
     if isinstance(found, Job):
         return follow(found)
-    if request.method != "POST":
-        return show(request, "admin/audit.html", "Audit", audit=found, pool=pool, tab="audit")
-    fixes: list[dict[str, Any]] = [
-        fix for name, fix in found.fixes().items() if request.POST.get("fix") in (name, "all")
-    ]
-    if not fixes:
-        raise Refusal("That finding is gone already.")
-    with transaction.atomic():
-        return follow(start_fixes(pool, fixes))
+    return show(
+        request, "admin/audit.html", "Audit", audit=found, in_force=fixes_in_force(pool), pool=pool, tab="audit"
+    )
+
+
+@guarded("articles.change_pool")
+def try_fixes(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = get_object_or_404(Pool, pk=pk)
+    expected = forecast_or_job(pool, request.GET.getlist("fix") or [EVERYTHING])
+    if isinstance(expected, Job):
+        return follow(expected)
+    return show(request, "admin/fixes.html", "Before you fix", forecast=expected, pool=pool, tab="audit")
 
 
 @guarded("articles.view_article")

@@ -21,6 +21,9 @@ logger = logging.getLogger(__name__)
 KINDS = {
     "prepare": "whowrote.articles.preparing.run_preparation",
     "audit": "whowrote.articles.auditing.run_audit",
+    "forecast": "whowrote.articles.fixing.run_forecast",
+    "fix": "whowrote.articles.fixing.run_fixing",
+    "undo": "whowrote.articles.fixing.run_undoing",
     "tune": "generation.tuning.run_tuning",
     "generate": "generation.runs.run_generation",
     "generate-part": "generation.runs.run_part",

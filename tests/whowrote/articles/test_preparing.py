@@ -10,6 +10,7 @@ from experiments.studies import open_study
 from results.analysis import Analysis
 from results.display.prose import methods
 from tests.making import article_rows, command, finish, make_pool, make_study, prose
+from whowrote.articles.auditing import Audit
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.audit import find_giveaways
 from whowrote.articles.text.recipe import LeftOut, Recipe, Text, prepare, prepare_one
@@ -120,11 +121,12 @@ def test_the_audit_names_the_four_giveaways_and_the_recipe_removes_them(data):
     assert audit()["findings"] == []
 
 
-def test_a_worker_audits_a_large_pool_once_until_it_changes(data, researcher, monkeypatch):
+def test_a_worker_audits_a_large_pool_once_until_it_changes(data, researcher, monkeypatch, settings, tmp_path):
     command("import_articles", "pool", data / "english-news/unprepared.csv")
     pool = Pool.named("pool")
     page, api = f"/admin/pools/{pool.pk}/audit/", f"/api/pools/{pool.pk}/audit/"
-    direct = researcher.get(page).context["audit"]
+    direct = Audit.of(pool.articles.texts(), pool.recipe, pool.language)
+    settings.CACHE = tmp_path
     monkeypatch.setattr("whowrote.articles.auditing.QUICK_ARTICLES", 100)
     assert (researcher.get(page).status_code, researcher.get(api).status_code) == (302, 202)
     assert finish(pool.jobs.get()).message == "The audit is done. Things to fix: 4."

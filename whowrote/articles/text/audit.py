@@ -15,6 +15,7 @@ import numpy as np
 import scipy
 
 from whowrote.articles.text import marks, overlap
+from whowrote.articles.text.fixes import Fix
 from whowrote.articles.text.recipe import SPLITS, Text, copies
 from whowrote.articles.text.sentences import count_words, is_finished, sentences, tokens
 
@@ -27,33 +28,29 @@ MIN_LENGTH_AUROC = 0.7
 MIN_LENGTH_GAP = 0.1
 EXAMPLES = 3
 
-TIDY, BOILERPLATE = {"tidy": True}, {"boilerplate": True}
-CUES: dict[str, tuple[Callable[[Text], Any], dict[str, Any]]] = {
-    "line breaks": (lambda t: "\n" in t.body, TIDY),
-    "curly quotes": (lambda t: marks.CURLY_QUOTES.search(t.body), TIDY),
-    "angle quotes": (lambda t: marks.ANGLE_QUOTES.search(t.body), TIDY),
-    "long dashes": (lambda t: marks.LONG_DASHES.search(t.body), TIDY),
-    "ellipsis character": (lambda t: marks.ELLIPSIS.search(t.body), TIDY),
-    "line breaks written as \\n": (lambda t: marks.ESCAPED_BREAK.search(t.body), TIDY),
-    "space before a stop or comma": (lambda t: marks.SPACED_STOP.search(t.body), TIDY),
-    "no space after a stop": (lambda t: marks.UNSPACED_STOP.search(t.body), TIDY),
-    "one letter case": (lambda t: marks.has_one_case(t.body), {"lower_case": True}),
-    "Markdown": (lambda t: marks.has_markdown(t.body), TIDY),
-    "broken characters": (lambda t: marks.is_broken(t.body), TIDY),
-    "unfinished last sentence": (lambda t: not is_finished(t.body), {"cut": True}),
-    "chatbot preamble": (
-        lambda t: marks.PREAMBLE.match(t.body) or marks.SIGN_OFF.search(t.body),
-        BOILERPLATE,
-    ),
-    "model's reasoning": (lambda t: marks.REASONING.match(t.body), BOILERPLATE),
-    "special tokens": (lambda t: marks.SPECIAL_TOKEN.search(t.body), BOILERPLATE),
-    "refusal": (lambda t: marks.REFUSAL.match(t.body), BOILERPLATE),
-    "dateline": (lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), BOILERPLATE),
-    "echoed headline": (lambda t: marks.echo_length(t.body, t.headline), BOILERPLATE),
-    "headline": (lambda t: t.headline, {"hide_headlines": True}),
-    "subheading": (lambda t: t.subheading, {"hide_headlines": True}),
+CUES: dict[str, tuple[Callable[[Text], Any], Fix]] = {
+    "line breaks": (lambda t: "\n" in t.body, Fix.LINE_BREAKS),
+    "curly quotes": (lambda t: marks.CURLY_QUOTES.search(t.body), Fix.CURLY_QUOTES),
+    "angle quotes": (lambda t: marks.ANGLE_QUOTES.search(t.body), Fix.ANGLE_QUOTES),
+    "long dashes": (lambda t: marks.LONG_DASHES.search(t.body), Fix.LONG_DASHES),
+    "ellipsis character": (lambda t: marks.ELLIPSIS.search(t.body), Fix.ELLIPSES),
+    "line breaks written as \\n": (lambda t: marks.ESCAPED_BREAK.search(t.body), Fix.ESCAPED_BREAKS),
+    "space before a stop or comma": (lambda t: marks.SPACED_STOP.search(t.body), Fix.SPACED_STOPS),
+    "no space after a stop": (lambda t: marks.UNSPACED_STOP.search(t.body), Fix.UNSPACED_STOPS),
+    "one letter case": (lambda t: marks.has_one_case(t.body), Fix.LETTER_CASE),
+    "Markdown": (lambda t: marks.has_markdown(t.body), Fix.MARKDOWN),
+    "broken characters": (lambda t: marks.is_broken(t.body), Fix.BROKEN_CHARACTERS),
+    "unfinished last sentence": (lambda t: not is_finished(t.body), Fix.UNFINISHED_SENTENCES),
+    "chatbot preamble": (lambda t: marks.PREAMBLE.match(t.body) or marks.SIGN_OFF.search(t.body), Fix.PREAMBLES),
+    "model's reasoning": (lambda t: marks.REASONING.match(t.body), Fix.REASONING),
+    "special tokens": (lambda t: marks.SPECIAL_TOKEN.search(t.body), Fix.SPECIAL_TOKENS),
+    "refusal": (lambda t: marks.REFUSAL.match(t.body), Fix.REFUSALS),
+    "dateline": (lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), Fix.DATELINES),
+    "echoed headline": (lambda t: marks.echo_length(t.body, t.headline), Fix.ECHOED_HEADLINES),
+    "headline": (lambda t: t.headline, Fix.HEADLINES),
+    "subheading": (lambda t: t.subheading, Fix.SUBHEADINGS),
 }
-"""Each cue's test, and the change to the recipe that removes it."""
+"""Each cue's test, and the fix that removes it."""
 
 
 @dataclass
@@ -65,7 +62,7 @@ class Finding:
     p: float
     generator: str
     """Empty when it concerns the machine texts as a whole."""
-    fix: dict[str, Any]
+    fix: Fix
     examples: list[Text] = field(default_factory=list)
     large: bool = True
 
@@ -83,7 +80,10 @@ class Finding:
 class Leak:
     name: str
     texts: list[Text]
-    fix: dict[str, Any]
+    fix: Fix
+
+    def __str__(self) -> str:
+        return f"{self.name}: {len(self.texts):,} articles"
 
 
 def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
@@ -115,13 +115,9 @@ def find_leaks(texts: Sequence[Text]) -> list[Leak]:
         splits[text.story].add(text.split)
     twins = overlap.duplicates(text.body for text in usable)
     leaks = [
-        Leak("machine text copied from a human text", list(copies(texts)), {"duplicates": True}),
-        Leak("duplicates", [usable[index] for index in twins], {"duplicates": True}),
-        Leak(
-            "stories that cross splits",
-            [t for t in usable if len(splits[t.story]) > 1],
-            {"join_splits": True},
-        ),
+        Leak("machine text copied from a human text", list(copies(texts)), Fix.COPIES),
+        Leak("duplicates", [usable[index] for index in twins], Fix.DUPLICATES),
+        Leak("stories that cross splits", [t for t in usable if len(splits[t.story]) > 1], Fix.SPLITS),
     ]
     return [leak for leak in leaks if leak.texts]
 
@@ -155,10 +151,10 @@ def describe_style(texts: Sequence[Text], language: str) -> list[dict[str, Any]]
 
 def _share_cues(
     texts: Sequence[Text], language: str, groups: list[np.ndarray]
-) -> Iterator[tuple[str, np.ndarray, dict[str, Any], float]]:
+) -> Iterator[tuple[str, np.ndarray, Fix, float]]:
     for cue, (test, fix) in CUES.items():
         yield cue, np.array([bool(test(text)) for text in texts]), fix, MIN_SHARE_GAP
-    for part in ("headline", "subheading"):
+    for part, fix in (("headline", Fix.HEADLINES), ("subheading", Fix.SUBHEADINGS)):
         titles = [getattr(text, part) for text in texts]
         stories = Counter(
             title for title, _ in sorted(set(zip(titles, (t.story for t in texts), strict=True))) if title
@@ -166,12 +162,12 @@ def _share_cues(
         for title, count in stories.most_common(1):
             if count > 1:
                 has = np.array([own == title for own in titles])
-                yield f"stock {part} “{title[:40]}”", has, {"hide_headlines": True}, MIN_STOCK_GAP
+                yield f"stock {part} “{title[:40]}”", has, fix, MIN_STOCK_GAP
     split = [[s for s in sentences(text.body, language) if s.strip()] or [""] for text in texts]
-    for place, index in (("opening", 0), ("ending", -1)):
+    for place, index, fix in (("opening", 0, Fix.FIRST_SENTENCES), ("ending", -1, Fix.LAST_SENTENCES)):
         phrases = np.array([marks.stock_phrase(pieces[index]) for pieces in split])
         for phrase in sorted({str(Counter(phrases[group]).most_common(1)[0][0]) for group in groups} - {""}):
-            yield f"stock {place} “{phrase}”", phrases == phrase, {"stock_phrase": [phrase]}, MIN_STOCK_GAP
+            yield f"stock {place} “{phrase}”", phrases == phrase, fix, MIN_STOCK_GAP
 
 
 def _compare_shares(
@@ -181,7 +177,7 @@ def _compare_shares(
     human: np.ndarray,
     group: np.ndarray,
     generator: str,
-    fix: dict[str, Any],
+    fix: Fix,
     gap: float,
 ) -> Finding:
     table = [[int((has & side).sum()), int((~has & side).sum())] for side in (human, group)]
@@ -202,4 +198,4 @@ def _compare_lengths(
     among = np.flatnonzero(human | group)
     examples = [texts[among[lengths[among].argmin()]], texts[among[lengths[among].argmax()]]]
     p = float(np.nan_to_num(test.pvalue, nan=1))
-    return Finding("length", *means, p, generator, {"cut": True, "match_lengths": True}, examples, bool(large))
+    return Finding("length", *means, p, generator, Fix.LENGTHS, examples, bool(large))

@@ -62,20 +62,36 @@ def mend(text: str) -> str:
     import ftfy
 
     text = ftfy.fix_text(text, unescape_html=True, uncurl_quotes=False, fix_character_width=False)
-    text = ESCAPED_BREAK.sub("\n", BROKEN.sub("", text))
+    return without_markdown(ESCAPED_BREAK.sub("\n", BROKEN.sub("", text)))
+
+
+def flatten(text: str) -> str:
+    """One paragraph, with one kind of quote, dash and space."""
+    text = with_straight_quotes(ANGLE_QUOTES.sub('"', text))
+    text = " ".join(with_short_dashes(ELLIPSIS.sub("...", text)).split())
+    return UNSPACED_STOP.sub(" ", SPACED_STOP.sub(r"\1", text))
+
+
+def without_markdown(text: str) -> str:
     for pattern, replacement in MARKDOWN:
         text = pattern.sub(replacement, text)
     return text
 
 
-def flatten(text: str) -> str:
-    """One paragraph, with one kind of quote, dash and space."""
+def with_straight_quotes(text: str) -> str:
     import ftfy
 
-    text = ftfy.fixes.uncurl_quotes(ANGLE_QUOTES.sub('"', text))
-    text = regex.sub(r"(?<=\d)–(?=\d)", "-", ELLIPSIS.sub("...", text))
-    text = " ".join(regex.sub(r"[–—―]+|--+", " - ", text).split())
-    return UNSPACED_STOP.sub(" ", SPACED_STOP.sub(r"\1", text))
+    return ftfy.fixes.uncurl_quotes(text)
+
+
+def with_short_dashes(text: str) -> str:
+    return regex.sub(r" ?(?:[–—―]+|--+) ?", " - ", regex.sub(r"(?<=\d)–(?=\d)", "-", text))
+
+
+def with_whole_characters(text: str) -> str:
+    import ftfy
+
+    return BROKEN.sub("", ftfy.fix_encoding(ftfy.fixes.unescape_html(text)))
 
 
 def has_markdown(text: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from whowrote.articles.text import marks, overlap
+from whowrote.articles.text.fixes import Body, Fix, reworded
 from whowrote.articles.text.sentences import count_words, cut, split_opening
 from whowrote.errors import Refusal
 from whowrote.options import option
@@ -29,7 +30,7 @@ STANDING = (LeftOut.BY_HAND, LeftOut.FAILED)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RecipeOptions:
     min_words: int = option(100, least=0, main=True, label="Fewest words", help="Shorter texts are left out.")
     max_words: int = option(
         150, least=0, main=True, label="Most words", help="Longer texts are cut at a sentence end. 0: no cut."
@@ -58,6 +59,11 @@ class Recipe:
     def __post_init__(self) -> None:
         if 0 < self.max_words < self.min_words:
             raise Refusal(f"The fewest words ({self.min_words}) cannot exceed the most ({self.max_words}).")
+
+
+@dataclass(frozen=True)
+class Recipe(RecipeOptions):
+    fixes: tuple[str, ...] = option((), help="The audit's fixes that are in force.")
 
 
 NO_RECIPE = Recipe(min_words=0, max_words=0, tidy=False, boilerplate=False, duplicates=False)
@@ -101,16 +107,27 @@ def clean(text: Text, recipe: Recipe, language: str) -> tuple[str, str]:
 
 def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
     left_out = text.left_out if text.left_out in STANDING else ""
-    if text.unedited or not text.original:
-        return replace(text, body=text.original, left_out=left_out)
-    whole = clean(text, recipe, language)[1]
-    body = _within_range(whole, recipe, language, text.aim)
-    if recipe.boilerplate and text.is_machine and marks.REFUSAL.match(marks.REASONING.sub("", text.original)):
+    if not text.original:
+        return replace(text, body="", left_out=left_out)
+
+    drops_refusals = Fix.REFUSALS in recipe.fixes or (recipe.boilerplate and not text.unedited)
+    if drops_refusals and text.is_machine and marks.REFUSAL.match(marks.REASONING.sub("", text.original)):
         left_out = left_out or LeftOut.REFUSAL
-    if not body or count_words(body) < recipe.min_words:
+
+    body = text.original
+    if not text.unedited:
+        whole = clean(text, recipe, language)[1]
+        fitting = _within_range(whole, recipe, language, text.aim)
+        if not fitting or count_words(fitting) < recipe.min_words:
+            left_out = left_out or LeftOut.LENGTH
+        body = fitting or whole or text.original
+        if recipe.lower_case:
+            body = body.lower()
+
+    fixed = reworded(Body(body, text.headline, language), recipe.fixes)
+    if not fixed:
         left_out = left_out or LeftOut.LENGTH
-    body = body or whole or text.original
-    return replace(text, body=body.lower() if recipe.lower_case else body, left_out=left_out)
+    return replace(text, body=fixed or body, left_out=left_out)
 
 
 def prepare(
@@ -120,17 +137,28 @@ def prepare(
     for index, text in enumerate(texts):
         tick(index / len(texts))
         prepared.append(prepare_one(text, recipe, language))
-    if recipe.match_lengths:
+    if recipe.match_lengths or Fix.LENGTHS in recipe.fixes:
         _match_lengths(_usable(prepared), recipe, language)
-    if recipe.duplicates:
+    if recipe.duplicates or Fix.COPIES in recipe.fixes:
         for text in list(copies(prepared)):
             text.left_out = LeftOut.COPIED
+    if recipe.duplicates or Fix.DUPLICATES in recipe.fixes:
         # Humans first, so that of two twins the human one stays.
         ordered = sorted(_usable(prepared), key=lambda text: text.is_machine)
         for index in overlap.duplicates(text.body for text in ordered):
             ordered[index].left_out = LeftOut.DUPLICATE
     _keep_stories_whole(prepared)
     return prepared
+
+
+def as_shown(texts: Sequence[Text], recipe: Recipe) -> list[Text]:
+    """The usable texts, without the headings that participants are not to see."""
+    shown = _usable(texts)
+    if recipe.hide_headlines or Fix.HEADLINES in recipe.fixes:
+        shown = [replace(text, headline="") for text in shown]
+    if recipe.hide_headlines or Fix.SUBHEADINGS in recipe.fixes:
+        shown = [replace(text, subheading="") for text in shown]
+    return shown
 
 
 def copies(texts: Sequence[Text]) -> Iterator[Text]:
@@ -180,13 +208,16 @@ def _match_lengths(texts: Sequence[Text], recipe: Recipe, language: str) -> None
     for group in ranked:
         for rank, (words, index) in enumerate(group):
             text, aim = texts[index], model[rank * len(model) // len(group)][0]
-            if not text.unedited:
+            if words > aim and (Fix.LENGTHS in recipe.fixes or not text.unedited):
                 text.body = cut(text.body, language, recipe.min_words, words, aim) or text.body
 
 
 def _keep_stories_whole(texts: Sequence[Text]) -> None:
     """Where a story lost one class it loses the other too, so that the classes keep the same topics."""
     had = {(text.story, text.is_machine) for text in texts if text.original or text.is_machine}
+    # With every machine text deleted the pool is only waiting for new ones, and no class has topics of its own.
+    if len({is_machine for _, is_machine in had}) == 2:
+        had |= {(text.story, not text.is_machine) for text in texts if text.lost_version}
     lost = {story for story, _ in had - {(text.story, text.is_machine) for text in _usable(texts)}}
     for text in _usable(texts):
         if text.story in lost:

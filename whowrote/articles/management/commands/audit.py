@@ -3,7 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from whowrote.articles.auditing import audit_pool, start_fixes
+from whowrote.articles.auditing import audit_pool
+from whowrote.articles.fixing import EVERYTHING, FIX_NAMES, fixes_in_force, forecast, start_fixing, start_undoing
 from whowrote.articles.models import Pool
 from whowrote.jobs.terminal import JobCommand
 
@@ -13,21 +14,32 @@ class Command(JobCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
-        output = parser.add_mutually_exclusive_group()
-        output.add_argument("--json", action="store_true")
-        output.add_argument("--fix", action="store_true", help="Change the recipe so that the findings go.")
+        action = parser.add_mutually_exclusive_group()
+        action.add_argument("--json", action="store_true")
+        action.add_argument("--try", dest="trying", action="store_true", help="Say what --fix would change.")
+        action.add_argument("--fix", action="store_true", help="Remove what is found, from both classes alike.")
+        action.add_argument("--undo", action="store_true", help="Take the fixes back.")
+        parser.add_argument(
+            "--only", action="append", choices=FIX_NAMES, metavar="FIX", help="Try, apply or undo only this fix."
+        )
 
-    def handle(self, *, pool: str, queue: bool, **options: Any) -> None:
-        found = Pool.named(pool)
+    def handle(self, *, pool: str, queue: bool, only: list[str] | None, **options: Any) -> None:
+        found, names = Pool.named(pool), only or [EVERYTHING]
+        if options["undo"]:
+            self.carry_out(lambda: start_undoing(found, names), queue=queue)
+            return
         audit = audit_pool(found)
         if options["json"]:
             self.stdout.write(json.dumps(audit.as_json(), indent=1))
             return
-        lines = [
-            *map(str, audit.findings),
-            *(f"{leak.name}: {len(leak.texts)} articles" for leak in audit.leaks),
-        ]
-        clean = "No giveaways found." if audit.style else "Nothing to compare: the pool needs both classes."
-        self.stdout.write("\n".join(lines) or clean)
-        if options["fix"] and lines:
-            self.carry_out(lambda: start_fixes(found, list(audit.fixes().values())), queue=queue)
+
+        clean = "No giveaways found." if audit.has_both_classes else "Nothing to compare: the pool needs both classes."
+        self.stdout.write("\n".join(audit.lines()) or clean)
+        if in_force := fixes_in_force(found):
+            self.stdout.write(f"Fixes in force: {', '.join(in_force)}.")
+        if not (options["trying"] or options["fix"]) or not (audit.fixes or only):
+            return
+        expected = forecast(found, names)
+        self.stdout.write("\n".join(["", *expected.lines()]))
+        if options["fix"] and expected.fixes:
+            self.carry_out(lambda: start_fixing(found, names), queue=queue)

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import start_preparation
-from whowrote.articles.text.recipe import Recipe
+from whowrote.articles.text.recipe import RecipeOptions
 from whowrote.command import add_options
 from whowrote.jobs.terminal import JobCommand
 
@@ -14,7 +14,7 @@ class Command(JobCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
-        add_options(parser, Recipe)
+        add_options(parser, RecipeOptions)
 
     def handle(self, *, pool: str, queue: bool, **options: Any) -> None:
         found = Pool.named(pool)

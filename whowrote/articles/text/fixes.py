@@ -1,0 +1,123 @@
+"""The audit's fixes. Each changes one cue and nothing else, in both classes alike, after the rest of the recipe."""
+
+from collections.abc import Callable, Collection
+from enum import StrEnum
+from typing import NamedTuple
+
+import regex
+
+from whowrote.articles.text import marks
+from whowrote.articles.text.sentences import count_words, cut, is_finished, sentences
+
+
+class Fix(StrEnum):
+    """Its value is stored with the pool, and is its name on the command line."""
+
+    REASONING = "reasoning"
+    SPECIAL_TOKENS = "special-tokens"
+    BROKEN_CHARACTERS = "broken-characters"
+    ESCAPED_BREAKS = "escaped-breaks"
+    MARKDOWN = "markdown"
+    PREAMBLES = "preambles"
+    ECHOED_HEADLINES = "echoed-headlines"
+    DATELINES = "datelines"
+    LINE_BREAKS = "line-breaks"
+    CURLY_QUOTES = "curly-quotes"
+    ANGLE_QUOTES = "angle-quotes"
+    LONG_DASHES = "long-dashes"
+    ELLIPSES = "ellipses"
+    SPACED_STOPS = "spaced-stops"
+    UNSPACED_STOPS = "unspaced-stops"
+    UNFINISHED_SENTENCES = "unfinished-sentences"
+    FIRST_SENTENCES = "first-sentences"
+    LAST_SENTENCES = "last-sentences"
+    LETTER_CASE = "letter-case"
+    LENGTHS = "lengths"
+    HEADLINES = "headlines"
+    SUBHEADINGS = "subheadings"
+    REFUSALS = "refusals"
+    COPIES = "copies"
+    DUPLICATES = "duplicates"
+    SPLITS = "splits"
+
+    @property
+    def does(self) -> str:
+        return WHAT_EACH_DOES[self]
+
+
+WHAT_EACH_DOES = {
+    Fix.REASONING: "Remove a model's reasoning",
+    Fix.SPECIAL_TOKENS: "Remove special tokens",
+    Fix.BROKEN_CHARACTERS: "Mend broken characters",
+    Fix.ESCAPED_BREAKS: "Put a space for each \\n",
+    Fix.MARKDOWN: "Remove Markdown",
+    Fix.PREAMBLES: "Remove a chatbot's preamble and sign-off",
+    Fix.ECHOED_HEADLINES: "Remove a headline that the text repeats",
+    Fix.DATELINES: "Remove datelines and agency credits",
+    Fix.LINE_BREAKS: "Make each text one paragraph",
+    Fix.CURLY_QUOTES: "Straighten curly quotes",
+    Fix.ANGLE_QUOTES: "Straighten angle quotes",
+    Fix.LONG_DASHES: "Put hyphens for long dashes",
+    Fix.ELLIPSES: "Put three stops for an ellipsis",
+    Fix.SPACED_STOPS: "Remove the space before a stop or comma",
+    Fix.UNSPACED_STOPS: "Put a space after each stop",
+    Fix.UNFINISHED_SENTENCES: "Remove an unfinished last sentence",
+    Fix.FIRST_SENTENCES: "Remove the first sentence of every text",
+    Fix.LAST_SENTENCES: "Remove the last sentence of every text",
+    Fix.LETTER_CASE: "Put every text in small letters",
+    Fix.LENGTHS: "Cut the longer class to the lengths of the shorter",
+    Fix.HEADLINES: "Show participants no headlines",
+    Fix.SUBHEADINGS: "Show participants no subheadings",
+    Fix.REFUSALS: "Leave out refusals",
+    Fix.COPIES: "Leave out machine texts that copy a human text",
+    Fix.DUPLICATES: "Leave out duplicates",
+    Fix.SPLITS: "Move each story into the earliest of its splits",
+}
+LINE_BREAK = regex.compile(r"(?<!\s)\s*\n\s*")
+
+
+class Body(NamedTuple):
+    text: str
+    headline: str
+    language: str
+
+    def sentences(self) -> list[str]:
+        return sentences(self.text, self.language)
+
+
+def _without_unfinished_sentence(body: Body) -> str:
+    if is_finished(body.text):
+        return body.text
+    return cut(body.text, body.language, 0, count_words(body.text)) or ""
+
+
+REWORDINGS: dict[Fix, Callable[[Body], str]] = {
+    Fix.REASONING: lambda body: marks.REASONING.sub("", body.text),
+    Fix.SPECIAL_TOKENS: lambda body: marks.SPECIAL_TOKEN.sub("", body.text),
+    Fix.BROKEN_CHARACTERS: lambda body: marks.with_whole_characters(body.text),
+    Fix.ESCAPED_BREAKS: lambda body: regex.sub(rf" *(?:{marks.ESCAPED_BREAK.pattern} *)+", " ", body.text),
+    Fix.MARKDOWN: lambda body: marks.without_markdown(body.text),
+    Fix.PREAMBLES: lambda body: marks.SIGN_OFF.sub("", marks.PREAMBLE.sub("", body.text)),
+    Fix.ECHOED_HEADLINES: lambda body: body.text[marks.echo_length(body.text, body.headline) :],
+    Fix.DATELINES: lambda body: marks.AGENCY.sub("", marks.DATELINE.sub("", body.text)),
+    Fix.LINE_BREAKS: lambda body: LINE_BREAK.sub(" ", body.text),
+    Fix.CURLY_QUOTES: lambda body: marks.with_straight_quotes(body.text),
+    Fix.ANGLE_QUOTES: lambda body: marks.ANGLE_QUOTES.sub('"', body.text),
+    Fix.LONG_DASHES: lambda body: marks.with_short_dashes(body.text),
+    Fix.ELLIPSES: lambda body: marks.ELLIPSIS.sub("...", body.text),
+    Fix.SPACED_STOPS: lambda body: marks.SPACED_STOP.sub(r"\1", body.text),
+    Fix.UNSPACED_STOPS: lambda body: marks.UNSPACED_STOP.sub(" ", body.text),
+    Fix.UNFINISHED_SENTENCES: _without_unfinished_sentence,
+    # From every text: were it only from those with the stock phrase, one class would begin in mid-story.
+    Fix.FIRST_SENTENCES: lambda body: "".join(body.sentences()[1:]),
+    Fix.LAST_SENTENCES: lambda body: "".join(body.sentences()[:-1]),
+    Fix.LETTER_CASE: lambda body: body.text.lower(),
+}
+"""The fixes that work on one text at a time, in the order in which they are applied."""
+
+
+def reworded(body: Body, fixes: Collection[str]) -> str:
+    for fix, reword in REWORDINGS.items():
+        if fix in fixes:
+            body = body._replace(text=reword(body).strip())
+    return body.text
