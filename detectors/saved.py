@@ -96,10 +96,13 @@ def _steps_taken(run: Run, text: Text) -> list[str]:
         steps.append("tidied")
     if opening and rest:
         steps.append(f"its opening of {count_words(opening):,} words removed")
-    if count_words(text.body) < count_words(rest or whole):
+    unfixed = prepare_one(text, replace(run.recipe, fixes=()), run.language).body
+    if count_words(unfixed) < count_words(rest or whole):
         steps.append("cut at a sentence end")
     if run.recipe.lower_case:
         steps.append("put in small letters")
+    if run.recipe.fixes:
+        steps.append(f"the audit's fixes {', '.join(run.recipe.fixes)}")
     return steps
 
 

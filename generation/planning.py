@@ -55,7 +55,8 @@ class Plan:
     def recipe(self) -> Recipe:
         """The pool's recipe, or the default one if it has none, set to remove the opening if that is the prompt."""
         if self.takes_default_recipe:
-            return fitting_recipe([t for t in self.humans if t.original], self.pool.language, self.opening_words)
+            default = fitting_recipe([t for t in self.humans if t.original], self.pool.language, self.opening_words)
+            return replace(default, fixes=self.former_recipe.fixes)
         return replace(self.former_recipe, opening_words=self.opening_words)
 
     @cached_property

@@ -172,7 +172,7 @@ def test_stylometry_leaves_out_what_does_not_know_the_language_and_says_so(metho
     st.integers(0, 99),
 )
 def test_folds_never_part_a_story_or_a_body(cases, seed):
-    groups = link([case[:2] for case in cases])
+    groups = link([[("story", story), ("body", body)] for story, body, _ in cases])
     folds = list(story_folds(np.array([case[2] for case in cases]), groups, seed))
     assert sorted(np.concatenate([held for _, held in folds])) == list(range(len(cases)))
     for fitted_on, held in folds:

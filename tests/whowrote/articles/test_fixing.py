@@ -164,3 +164,11 @@ def test_the_path_ticks_the_audit_only_while_the_pool_passes_it(researcher):
     assert "Audit" in ticked()
     make_pool([row | {"body": f"**Bold.** {row['body']}"} for row in article_rows(24, seed=1)[1::2]], pool.name)
     assert "Audit" not in ticked()
+
+
+@pytest.mark.django_db
+def test_generating_with_the_default_recipe_keeps_the_fixes(endpoint):
+    pool = spoiled(lambda row: {"body": row["body"].lower()})
+    command("audit", "pool", "--fix")
+    command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
+    assert [text.body.islower() for text in pool.articles.filter(source="mock").texts()] == [True] * 24
