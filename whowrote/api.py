@@ -18,11 +18,15 @@ class AdminPermissions(BasePermission):
     def has_permission(self, request: Any, view: Any) -> bool:
         if not request.user.is_staff:
             return False
-        if getattr(view, "action", None) in (None, "metadata"):
+        # A method that the view does not have is answered with 405.
+        if getattr(view, "action", None) in (None, "metadata") or request.method not in view.allowed_methods:
             return True
+        if view.action in view.needs:
+            return request.user.has_perms(view.needs[view.action])
+        if view.action not in VERBS:
+            return False
         meta = view.queryset.model._meta
-        needed = view.needs.get(view.action) or [f"{meta.app_label}.{VERBS[view.action]}_{meta.model_name}"]
-        return request.user.has_perms(needed)
+        return request.user.has_perm(f"{meta.app_label}.{VERBS[view.action]}_{meta.model_name}")
 
 
 def handle_exception(error: Exception, context: Any) -> Any:
