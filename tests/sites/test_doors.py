@@ -1,10 +1,17 @@
-"""Every URL, as every kind of visitor. A new route fails here until it is guarded."""
+"""Every URL, with every method, as every kind of visitor. A new route fails here until it is guarded.
 
+Only a refusal counts as a guard. A 404 proves nothing, so an administrator must first get in at each address.
+"""
+
+import copy
 import re
 import uuid
+from urllib.parse import urlsplit
 
 import pytest
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
@@ -15,18 +22,28 @@ from tests.making import command, make_study
 from tests.visitors import Visitor
 from whowrote.articles.models import Article, Pool
 from whowrote.jobs.models import Job
+from whowrote.jobs.queue import ACTIONS
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-FOR_EVERYBODY = r"/(s/.*|healthz|admin/login/)"
+NOT_WALKED = r"/s/.*|/admin/<url>"
+"""The survey is for everybody, and the admin's last route answers what no other does."""
+FOR_NOBODY = r"/admin/(jobs/job|experiments/participant)/(add|\d+/delete)/|/admin/(articles/article/add|autocomplete)/"
 ONLY_REDIRECTS = r"/|/admin/(r/.*|\w+/\w+/\d+/|jobs/job/\d+/change/)"
-FOR_EVERY_ACCOUNT = r"/(admin/(api-token/|logout/|password_change/.*|jsi18n/)?|api/(schema/|docs/)?)"
+REFUSES_WITH_404 = r"/admin/(auth|articles|jobs|experiments)/"
+"""Django's list of an app's tables, to somebody who may see none of them."""
+
+FOR_EVERYBODY = r"\w+ /(healthz|admin/login/|admin/logout/)"
+FOR_EVERY_ACCOUNT = r"\w+ /(admin/(api-token/|password_change/.*|jsi18n/)?|api/(schema/|docs/)?)"
 FOR_ANALYSTS = (
-    r"/admin/pools/\d+/leaderboard/.*"
-    r"|/admin/studies/\d+/(results/.*|fit/|articles/|report.html|package.zip|design.json|answers.csv)"
-    r"|/api/pools/\d+/results/|/api/studies/(\d+/((results|fit|export|report|package)/)?)?"
+    r"\w+ /admin/pools/\d+/leaderboard/.*"
+    r"|\w+ /admin/studies/\d+/(results/.*|fit/|articles/|report.html|package.zip|design.json|answers.csv)"
+    r"|GET /api/pools/\d+/results/|GET /api/studies/(\d+/((results|export|report|package)/)?)?"
+    r"|POST /api/studies/\d+/fit/"
 )
-NOT_FOR_RESEARCHERS = r"/admin/auth/.*|.*(full.csv|export_full/)"
+FOR_ADMINISTRATORS = r"\w+ /admin/auth/.*"
+NEEDS_FULL_DATA = r".*/(full.csv|export_full/)"
+NEEDS_FULL_DATA_AND_RESEARCHER = r".*/(who-to-pay|links).csv"
 
 
 def routes(resolver=None, prefix="/"):
@@ -35,68 +52,117 @@ def routes(resolver=None, prefix="/"):
         yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
-@pytest.fixture
-def paths():
+def real_paths():
+    """Each route, with its blanks filled by things that exist. A blank of a new kind is a KeyError."""
     study = make_study()
     command("detect", "pool", "tfidf")
     Visitor("/s/study/?PROLIFIC_PID=PANEL-ID").finish()
-    user = User.objects.create(username="other")
-    rows = {"studies": study, "study": study, "participant": Participant.objects.get(), "user": user}
-    rows |= {"detectors": Run.objects.get(), "detector-runs": Run.objects.get(), "jobs": Job.objects.get()}
-    rows |= {
-        "articles": Article.objects.first(),
+    rows = {
+        "pool": study.pool,
         "article": Article.objects.first(),
+        "detector": Run.objects.get(),
+        "detector-run": Run.objects.get(),
         "job": Job.objects.get(),
+        "study": study,
+        "studie": study,
+        "participant": Participant.objects.get(),
+        "user": User.objects.create(username="other"),
     }
-    rows |= {"pools": study.pool, "pool": study.pool}
-    fillers = {
-        "name": "side-by-side",
-        "kind": "csv",
-        "action": "pause",
-        "folder": uuid.uuid4(),
-        "content_type_id": 1,
+    blanks = {
+        "leaderboard/<name>.<kind>": ["leaderboard/side-by-side.csv"],
+        "results/<name>.<kind>": ["results/side-by-side.csv"],
+        "do/<action>": [f"do/{action}" for action in ("open", "pause", "close", "preview", "rehearse", "purge")],
+        "<action>": list(ACTIONS),
+        "<folder>": [str(uuid.uuid4())],
+        "<content_type_id>/<object_id>": [f"{ContentType.objects.get_for_model(study).pk}/{study.pk}"],
+        "<app_label>": ["auth", "articles", "jobs", "experiments"],
     }
-    found = set()
+
+    def with_id(match):
+        return f"{match[1]}/{rows[match[1].removesuffix('s')].pk}"
+
     for route in routes():
         route = re.sub(r"\(\?P<(\w+)>[^)]*\)", r"<\1>", route)
-        route = re.sub(r"([\w-]+)/<(?:\w+:)?(?:pk|id|object_id)>", lambda m: f"{m[1]}/{rows[m[1]].pk}", route)
-        found.add(re.sub(r"<(?:\w+:)?(\w+)>", lambda m: str(fillers.get(m[1], "x")), route))
-    assert len(found) > 100
-    return sorted(found - {"/admin/logout/"})
+        route = re.sub(r"<\w+:", "<", route)
+        if re.fullmatch(NOT_WALKED, route):
+            continue
+        route = re.sub(r"([\w-]+)/<(?:pk|id|object_id)>", with_id, route)
+        if blank := next((blank for blank in blanks if blank in route), None):
+            yield from (route.replace(blank, filler) for filler in blanks[blank])
+        else:
+            yield route
 
 
-def gets_in(client, path):
-    outcomes = [
-        (response.status_code, response.get("Location", "")) for response in (client.get(path), client.post(path))
-    ]
-    assert max(outcomes)[0] < 500, path
-    allowed = any(status not in (401, 403, 404, 405) and not to.startswith("/admin/login/") for status, to in outcomes)
-    return allowed and not (re.fullmatch(ONLY_REDIRECTS, path) and outcomes[0][0] == 302)
+def knock(client, door):
+    """Whether the door is "open" or "shut", or else the status. What the request did is undone."""
+    method, path = door.split()
+    visitor = Client()
+    visitor.cookies = copy.deepcopy(client.cookies)
+    with transaction.atomic():
+        response = visitor.generic(method, path)
+        transaction.set_rollback(True)
+
+    status, target = response.status_code, response.get("Location", "")
+    if status in (401, 403) or target.startswith("/admin/login/"):
+        return "shut"
+    if status == 404 and re.fullmatch(REFUSES_WITH_404, path):
+        return "shut"
+    if status == 302 and re.fullmatch(ONLY_REDIRECTS, path):
+        return knock(client, f"GET {urlsplit(target).path}")
+    # A 400 comes from behind the guard, about the empty form.
+    return "open" if status in (200, 201, 202, 204, 302, 400) else status
 
 
-def test_strangers_and_participants_reach_only_the_survey(paths):
-    for client in (Client(), Visitor("/s/study/").start().client):
-        assert [path for path in paths if gets_in(client, path) and not re.fullmatch(FOR_EVERYBODY, path)] == []
-        assert {client.get(path).status_code for path in ("/api/pools/", "/api/studies/")} == {401}
+@pytest.fixture
+def doors():
+    """Each method and path at which an administrator gets in, such as "GET /admin/"."""
+    administrator = Client()
+    administrator.force_login(User.objects.create_superuser("boss"), "django.contrib.auth.backends.ModelBackend")
+    found, never_open = set(), {}
+    for path in set(real_paths()):
+        methods = ("GET", "POST", "PUT", "PATCH", "DELETE") if path.startswith("/api/") else ("GET", "POST")
+        outcomes = {f"{method} {path}": knock(administrator, f"{method} {path}") for method in methods}
+        found |= {door for door, outcome in outcomes.items() if outcome == "open"}
+        if "open" not in outcomes.values() and not re.fullmatch(FOR_NOBODY, path):
+            never_open |= outcomes
+    assert never_open == {}
+    assert len(found) > 200
+    return found
 
 
-def test_analysts_reach_only_results_and_anonymised_exports(paths, login):
-    analyst = login("Analyst")
-    reached = {
-        path
-        for path in paths
-        if gets_in(analyst, path) and not re.fullmatch(f"{FOR_EVERYBODY}|{FOR_EVERY_ACCOUNT}|/", path)
+def matching(doors, *patterns):
+    return {door for door in doors if re.fullmatch("|".join(patterns), door)}
+
+
+def test_each_role_gets_in_at_its_own_doors_and_is_refused_at_all_others(doors, login):
+    public = matching(doors, FOR_EVERYBODY)
+    any_account = public | matching(doors, FOR_EVERY_ACCOUNT, r"\w+ /")
+    analyst = any_account | matching(doors, FOR_ANALYSTS)
+    all_work = doors - matching(doors, FOR_ADMINISTRATORS)
+    retired = login("Researcher", "Full data")
+    User.objects.filter(pk=retired.session["_auth_user_id"]).update(is_active=False)
+    visitors = {
+        "stranger": (Client(), public),
+        "participant": (Visitor("/s/study/").start().client, public),
+        "deactivated account": (retired, public),
+        "account without a role": (login(), any_account),
+        "Full data alone": (login("Full data"), any_account),
+        "Analyst": (login("Analyst"), analyst),
+        "Analyst with Full data": (login("Analyst", "Full data"), analyst | matching(doors, NEEDS_FULL_DATA)),
+        "Researcher": (
+            login("Researcher"),
+            all_work - matching(doors, NEEDS_FULL_DATA, NEEDS_FULL_DATA_AND_RESEARCHER),
+        ),
+        "Researcher with Full data": (login("Researcher", "Full data"), all_work),
     }
-    assert reached == {path for path in paths if re.fullmatch(FOR_ANALYSTS, path)}
 
-
-def test_researchers_reach_their_work_but_not_accounts_or_full_data(paths, login):
-    researcher = login("Researcher")
-    reached = {path for path in paths if gets_in(researcher, path)}
-    assert [path for path in reached if re.fullmatch(NOT_FOR_RESEARCHERS, path)] == []
-    assert {path for path in paths if re.fullmatch(r"/admin/(pools|studies)/\d+/[\w.-]*/?", path)} - reached == {
-        f"/admin/studies/{Study.named('study').pk}/full.csv"
-    }
+    wrong = []
+    for who, (client, allowed) in visitors.items():
+        for door in sorted(doors):
+            outcome = knock(client, door)
+            if outcome != ("open" if door in allowed else "shut"):
+                wrong.append(f"{who}, {door}: {outcome}")
+    assert not wrong, "\n".join(wrong)
 
 
 def test_full_data_needs_its_own_role_and_is_logged(login):
