@@ -3,11 +3,14 @@
 A copy has an earlier version's tables, and that version must still open it. So this is SQL, and it only takes away.
 """
 
+import hashlib
 import json
 import sqlite3
 from typing import Any
 
-from experiments.models import Participant
+from experiments.answers.personal import holds_ip_addresses, is_personal
+from experiments.models import Participant, Study, Trial
+from experiments.models.participant import ERASED
 
 UNCOUNT = """
     UPDATE experiments_cell SET finished = finished - 1
@@ -20,9 +23,11 @@ UNCOUNT = """
 WITHDRAW = """
     UPDATE experiments_participant
     SET withdrew_after_finishing = withdrew_after_finishing OR state = 'finished',
-        state = 'withdrawn', stage = 'end', flags = '[]', device = '', seconds = NULL
+        state = 'withdrawn', stage = 'end', background = '{}', flags = '[]', device = '', seconds = NULL
     WHERE id = ?
 """
+UNLIST = "UPDATE experiments_question SET kind = 'text', options = '' WHERE study_id = ? AND name = ?"
+REFREEZE = "UPDATE experiments_study SET design = ?, design_hash = ? WHERE id = ?"
 
 
 def is_somebody_answering(**kwargs: Any) -> bool:
@@ -34,20 +39,58 @@ def erase_in_copy(*, copy: sqlite3.Connection, **kwargs: Any) -> None:
         return
 
     # The pseudonym tells a person from somebody else who has their row's number after a restore.
-    rows = copy.execute("SELECT id, pseudonym, panel_id, background FROM experiments_participant")
-    copied = {(pk, pseudonym): (panel_id, background) for pk, pseudonym, panel_id, background in rows}
+    copied = set(copy.execute("SELECT id, pseudonym FROM experiments_participant"))
+    people = {person.pk: person for person in Participant.objects.all() if (person.pk, person.pseudonym) in copied}
 
-    for person in Participant.objects.only("pseudonym", "state", "panel_id", "background").iterator():
-        if (person.pk, person.pseudonym) not in copied:
-            continue
-        panel_id, background = copied[person.pk, person.pseudonym]
-        kept = {name: answer for name, answer in json.loads(background).items() if name in person.background}
-        copy.execute(
-            "UPDATE experiments_participant SET panel_id = ?, background = ? WHERE id = ?",
-            [panel_id if person.panel_id else "", json.dumps(kept), person.pk],
-        )
-
+    for pk, person in people.items():
+        if not person.panel_id:
+            copy.execute("UPDATE experiments_participant SET panel_id = '' WHERE id = ?", [pk])
+        if person.imported_as.startswith(ERASED):
+            copy.execute("UPDATE experiments_participant SET imported_as = ? WHERE id = ?", [person.imported_as, pk])
         if person.state == Participant.State.WITHDRAWN:
-            copy.execute(UNCOUNT, [person.pk])
-            copy.execute("DELETE FROM experiments_trial WHERE participant_id = ?", [person.pk])
-            copy.execute(WITHDRAW, [person.pk])
+            copy.execute(UNCOUNT, [pk])
+            copy.execute("DELETE FROM experiments_trial WHERE participant_id = ?", [pk])
+            copy.execute(WITHDRAW, [pk])
+        _erase_personal(copy, "experiments_participant", "background", pk, person.background)
+
+    for pk, participant, details in Trial.objects.values_list("pk", "participant", "details").iterator():
+        if participant in people:
+            _erase_personal(copy, "experiments_trial", "details", pk, details)
+
+    _erase_listed_addresses(copy)
+
+
+def _erase_personal(copy: sqlite3.Connection, table: str, column: str, pk: int, now: dict[str, Any]) -> None:
+    """Only what says who somebody is follows the database: the copy is there in case a migration loses answers."""
+    row = copy.execute(f"SELECT {column} FROM {table} WHERE id = ?", [pk]).fetchone()
+    then = json.loads(row[0]) if row else {}
+
+    kept = {}
+    for question, answer in then.items():
+        if answer == now.get(question) or not is_personal(question, [str(answer)]):
+            kept[question] = answer
+        elif question in now:
+            kept[question] = now[question]
+
+    if kept != then:
+        copy.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", [json.dumps(kept), pk])
+
+
+def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
+    """An earlier version's import made the IP addresses that several people shared into a question's options."""
+    for study in Study.objects.filter(opened_at__isnull=False):
+        row = copy.execute(
+            "SELECT design FROM experiments_study WHERE id = ? AND opened_at IS NOT NULL", [study.pk]
+        ).fetchone()
+        if not row:
+            continue
+
+        design = json.loads(row[0])
+        emptied = set(study.questions.filter(options="").values_list("name", flat=True))
+        for question in design["questions"]:
+            name, options = question["name"], question["options"].splitlines()
+            if options and name in emptied and holds_ip_addresses(name, options):
+                question.update(kind="text", options="")
+                design_file = json.dumps(design, indent=1, sort_keys=True) + "\n"
+                copy.execute(UNLIST, [study.pk, name])
+                copy.execute(REFREEZE, [design_file, hashlib.sha256(design_file.encode()).hexdigest(), study.pk])

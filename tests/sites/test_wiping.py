@@ -1,6 +1,7 @@
 """What is erased is in no byte of the data folder, while a real server runs on it."""
 
 import contextlib
+import json
 import shutil
 import sqlite3
 import time
@@ -20,6 +21,11 @@ OPEN_STUDY = """
 from tests.making import *
 questions = [dict(name=page + "_words", page=page, kind="text", label="Why?") for page in ("background", "trial")]
 make_study(Pool.named("pool"), questions=questions, judgments=20)
+"""
+LOSE_BACKGROUNDS = """
+from whowrote.wiping import wipe_after_commit
+Participant.objects.update(background={})
+wipe_after_commit(wait_seconds=None)
 """
 
 
@@ -147,3 +153,35 @@ def test_a_large_database_is_rebuilt_only_when_nobody_is_answering(site):
 
     answering.finish(trial_words="None")
     assert_wiped(site, "<stray>")
+
+
+def test_a_copy_loses_the_addresses_that_an_upgrade_erases_and_no_other_answer(site):
+    shutil.unpack_archive(RELEASED, site.folder / "data")
+    answers = {"IPAddress": "203.0.113.7", "note": "Sent from 203.0.113.7", "confidence": "high"}
+    with database(site.folder / "data/whowrote.sqlite3") as released:
+        person, study = released.execute("SELECT id, study_id FROM experiments_participant").fetchone()
+        released.execute(
+            "UPDATE experiments_participant SET imported_as = 'hash', background = ? WHERE id = ?",
+            [json.dumps(answers), person],
+        )
+        # As the released import stored an address that several people shared.
+        listing = {"name": "ipaddress", "label": "ipaddress", "options": "203.0.113.7"}
+        released.execute(
+            "UPDATE experiments_question SET name = :name, label = :label, options = :options "
+            "WHERE study_id = :study AND name = 'gender'",
+            listing | {"study": study},
+        )
+        design = json.loads(
+            released.execute("SELECT design FROM experiments_study WHERE id = ?", [study]).fetchone()[0]
+        )
+        next(question for question in design["questions"] if question["name"] == "gender").update(listing)
+        released.execute("UPDATE experiments_study SET design = ? WHERE id = ?", [json.dumps(design), study])
+    site.run("export_articles", "pool")
+    assert holders(site, "203.0.113.7") == []
+
+    # An answer that the database loses in any other way stays in the copy.
+    site.run("shell", "-c", LOSE_BACKGROUNDS)
+    (path,) = (site.folder / "data/backups").iterdir()
+    with database(path) as copy:
+        (background,) = copy.execute("SELECT background FROM experiments_participant WHERE id = ?", [person]).fetchone()
+    assert json.loads(background) == {"note": "Sent from ", "confidence": "high"}
