@@ -3,14 +3,15 @@
 A copy has an earlier version's tables, and that version must still open it. So this is SQL, and it only takes away.
 """
 
-import hashlib
 import json
 import sqlite3
 from typing import Any
 
 from experiments.answers.personal import holds_ip_addresses, is_personal
+from experiments.design import design_json
 from experiments.models import Participant, Study, Trial
 from experiments.models.participant import ERASED
+from whowrote.articles.models import digest_of
 
 UNCOUNT = """
     UPDATE experiments_cell SET finished = finished - 1
@@ -91,6 +92,6 @@ def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
             name, options = question["name"], question["options"].splitlines()
             if options and name in emptied and holds_ip_addresses(name, options):
                 question.update(kind="text", options="")
-                design_file = json.dumps(design, indent=1, sort_keys=True) + "\n"
+                design_file = design_json(Study(design=design))
                 copy.execute(UNLIST, [study.pk, name])
-                copy.execute(REFREEZE, [design_file, hashlib.sha256(design_file.encode()).hexdigest(), study.pk])
+                copy.execute(REFREEZE, [design_file, digest_of(design_file), study.pk])

@@ -16,7 +16,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from detectors.models import Run
-from experiments.models import Participant, Study
+from experiments.models import Participant
 from experiments.studies import delete_study
 from tests.making import command, make_study
 from tests.visitors import Visitor
