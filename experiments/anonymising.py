@@ -45,8 +45,12 @@ def anonymiser(everybody: Iterable[Answers], questions: Sequence[Spec]) -> Calla
         rare = [combination for combination in rare if alike[combination[:count]] < FEWEST_ALIKE]
         shown |= dict.fromkeys(rare, count - 1)
 
+    # A mask on a question that nobody answered would hide nothing, and pass for an answer.
+    answered = {name for place, name in enumerate(identifying) if any(row[place] is not None for row in people)}
+
     def anonymise(answers: Answers) -> dict[str, Any]:
         safe = banded(answers)
-        return safe | dict.fromkeys(identifying[shown.get(tuple(map(safe.get, identifying)), 0) :], MASKED)
+        hidden = identifying[shown.get(tuple(map(safe.get, identifying)), 0) :]
+        return safe | {name: MASKED for name in hidden if name in answered or name in safe}
 
     return anonymise

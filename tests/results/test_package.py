@@ -107,6 +107,13 @@ def test_the_model_says_what_masking_cost_it(schools):
     assert model["n"] == 26 * 12
 
 
+def test_a_question_that_nobody_answered_is_not_said_to_be_masked(schools):
+    found = results("study", "--term", "age")
+    assert found["masking"] == {"participants": 7, "questions": [{"question": "school", "participants": 7}]}
+    assert found["mixed_model"]["notes"][0] == "age is left out: it has fewer than two levels."
+    assert {row["age"] for row in exported()} == {""}
+
+
 def test_somebody_who_finishes_meanwhile_is_not_in_the_package():
     study = make_study()
     Visitor("/s/study/").finish()
