@@ -1,4 +1,4 @@
-"""How often the mixed model reports a condition's effect, with 16 articles and 200 people. About six minutes."""
+"""How often the mixed model reports a condition's effect, with 16 articles and 200 people. About two minutes."""
 
 from statistics import fmean
 
