@@ -29,7 +29,8 @@ def end_token_with_password(*, instance: User, update_fields: Collection[str] | 
         return
 
     # At sign-in Django may save a stronger hash of the same password. It then notes no new password.
-    is_rehash = update_fields is not None and instance._password is None and instance.has_usable_password()
+    has_new_password = instance._password is not None  # type: ignore[attr-defined]
+    is_rehash = update_fields is not None and not has_new_password and instance.has_usable_password()
     is_unchanged = User.objects.filter(pk=instance.pk, password=instance.password).exists()
     if not is_rehash and not is_unchanged:
         revoke_tokens([instance])

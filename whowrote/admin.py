@@ -81,7 +81,7 @@ class UserAdmin(auth_admin.UserAdmin):
             self.log_change(request, account, "Revoked the API token.")
         self.message_user(request, f"API tokens revoked: {len(holders)}.")
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         # Django lets a list be filtered by any related primary key, which would spell out a token.
         return not lookup.startswith("auth_token") and super().lookup_allowed(lookup, value, request)
 

@@ -105,6 +105,19 @@ def test_a_withdrawal_reaches_the_database_its_log_and_the_copies_from_upgrades(
         assert people.fetchall() == [("withdrawn", 1), ("finished", 0)]
 
 
+def test_erased_panel_ids_are_wiped_and_the_answers_stay(site):
+    open_study(site)
+    site.serve("--no-worker")
+    take_part(site, "ann")
+    site.run("migrate", "sessions", "zero")
+    site.run("migrate")
+    assert len(holders(site, "id-of-ann")) > 2
+
+    site.run("shell", "-c", "from experiments.panel_ids import *; purge_panel_ids(Study.named('study'))")
+    assert_wiped(site, "id-of-ann")
+    assert len(holders(site, "ann wrote")) > 2
+
+
 def test_a_long_reader_holds_nobody_up_and_the_wipe_outlives_a_crash(site):
     open_study(site)
     server = site.serve("--no-worker")
