@@ -17,9 +17,10 @@ from detectors.saved import start_application, start_judging
 from whowrote import figures
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm, TableField, options_form
+from whowrote.forms import PageForm, TableField
 from whowrote.jobs.views import follow
 from whowrote.options import build
+from whowrote.options.forms import options_form
 from whowrote.pages import csv_download, done, form_page, guarded, require
 from whowrote.tables.reading import Reading
 

@@ -7,7 +7,8 @@ from experiments.design import texts_of
 from experiments.exclusions import FLAGS
 from experiments.models import Exit, Participant, Study
 from whowrote.articles.text.recipe import HUMAN
-from whowrote.forms import PageForm, TableField, options_form
+from whowrote.forms import PageForm, TableField
+from whowrote.options.forms import options_form
 from whowrote.tables.reading import Reading
 
 LONG_TEXTS = {"consent": 12, "instructions": 4, "debrief": 4}

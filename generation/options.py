@@ -1,5 +1,7 @@
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
+
+from annotated_types import Interval
 
 from generation import prompts
 from whowrote.endpoint import check_url
@@ -38,11 +40,12 @@ class GenerationOptions:
         label="Write from",
         help="Auto takes the headline if every article has one, else the opening.",
     )
-    temperature: tuple[float, ...] = option(
-        (), least=0, most=2, main=True, help="0 always takes the likeliest word. Empty: 1."
+    temperature: tuple[Annotated[float, Interval(ge=0, le=2)], ...] = option(
+        (), main=True, help="0 always takes the likeliest word. Empty: 1."
     )
     template: str = option(
         "",
+        lines=4,
         help="Your own prompt, with any of {headline}, {subheading}, {opening}, {body}, {words} and {language}.",
     )
     opening_words: int | None = option(

@@ -12,9 +12,9 @@ from generation.options import SMALL_MODEL, GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
 from generation.tuning import start_tuning, training_lines
 from whowrote.articles.models import Pool
-from whowrote.forms import options_form
 from whowrote.jobs.views import follow
 from whowrote.options import build
+from whowrote.options.forms import options_form
 from whowrote.pages import download, form_page, guarded
 
 

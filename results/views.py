@@ -27,9 +27,10 @@ from results.statistics.power import Assumptions
 from whowrote import figures
 from whowrote.articles.models import Pool, Snapshot
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm, options_form
+from whowrote.forms import PageForm
 from whowrote.jobs.views import follow
 from whowrote.options import build
+from whowrote.options.forms import options_form
 from whowrote.pages import csv_download, done, download, form_page, guarded, show
 from whowrote.roles import VIEW_RESULTS
 

@@ -1,6 +1,5 @@
 """What every whowrote command shares."""
 
-import argparse
 import contextlib
 import os
 import sys
@@ -13,7 +12,6 @@ from django.db import OperationalError
 
 from whowrote.datafolder import set_up_database
 from whowrote.errors import Refusal
-from whowrote.options import ModelName, merged
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.writer import csv_chunks
 from whowrote.whole_file import whole_file
@@ -72,26 +70,6 @@ class ExportCommand(Command):
 
     def write_csv(self, rows: Iterable[Sequence[object]]) -> None:
         self.write(csv_chunks(rows))
-
-
-def add_options(parser: CommandParser, *options_classes: type) -> None:
-    """One argument per option. An option that several classes share is added once."""
-    for known in merged(*options_classes):
-        shape: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-        if known.type is not bool:
-            shape = {
-                "action": "append" if known.many else "store",
-                "type": _model_name if known.type is ModelName else known.type,
-                "choices": known.choices or None,
-                "required": known.required,
-            }
-        default = "" if known.default in (None, "", (), False) else f" Default: {known.default}."
-        text = known.help + default + " Can be given several times." * known.many
-        parser.add_argument("--" + known.name.replace("_", "-"), help=text.replace("%", "%%"), **shape)
-
-
-def _model_name(name: str) -> str:
-    return str(Path(name).resolve()) if (Path(name) / "config.json").is_file() else name
 
 
 def load_file(path: str) -> File:

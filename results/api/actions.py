@@ -11,9 +11,9 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
-from whowrote.api import options_serializer
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import enqueue
+from whowrote.options.serializers import options_serializer
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.reading import Reading
 
@@ -56,7 +56,12 @@ class Resource(viewsets.GenericViewSet):
     http_method_names = ["get", "post", "patch", "delete", "head", "options"]
 
     def given(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-        source = self.request.data if self.request.method == "POST" else self.request.query_params
+        source = self.request.data
+        if self.request.method != "POST":
+            # A query also holds what others read, such as the page.
+            source = self.request.query_params.copy()
+            for name in source.keys() - serializer().fields.keys():
+                del source[name]
         checked = serializer(data=source)
         checked.is_valid(raise_exception=True)
         return dict(checked.validated_data)

@@ -30,7 +30,6 @@ from results.api.actions import (
     starts_jobs,
 )
 from results.leaderboard import pool_results
-from whowrote.api import options_serializer
 from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.editing import save_article, settle
 from whowrote.articles.exporting import article_rows
@@ -46,6 +45,7 @@ from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import cancel_job, resume_job
 from whowrote.options import build
+from whowrote.options.serializers import KnownKeysOnly, options_serializer
 from whowrote.pages import csv_download
 from whowrote.roles import VIEW_RESULTS
 from whowrote.tables.reading import Reading
@@ -53,7 +53,7 @@ from whowrote.tables.reading import Reading
 of_a_pool = extend_schema_view(list=extend_schema(parameters=[PoolFilterSerializer]))
 
 
-class PoolSerializer(serializers.ModelSerializer):
+class PoolSerializer(KnownKeysOnly, serializers.ModelSerializer):
     class Meta:
         model = Pool
         fields = ("id", "name", "language", "created_at")
@@ -75,12 +75,12 @@ class ArticlesUploadSerializer(UploadSerializer):
     paired_rows = serializers.BooleanField(required=False)
 
 
-class ArticlesExportSerializer(serializers.Serializer):
+class ArticlesExportSerializer(KnownKeysOnly):
     left_out_too = serializers.BooleanField(default=False, help_text="Those that are left out too.")
     originals = serializers.BooleanField(default=False, help_text="Every article as it was before the recipe.")
 
 
-class FixesSerializer(serializers.Serializer):
+class FixesSerializer(KnownKeysOnly):
     fix = serializers.ListField(child=serializers.ChoiceField(FIX_NAMES), default=[EVERYTHING], min_length=1)
 
 
@@ -192,7 +192,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         return Response(pool_results(self.get_object()))
 
 
-class ArticleSerializer(serializers.ModelSerializer):
+class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
     leave_out = serializers.BooleanField(write_only=True, required=False)
 
     class Meta:
@@ -224,7 +224,7 @@ class Articles(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.UpdateMo
     serializer_class = ArticleSerializer
 
 
-class RunSerializer(serializers.ModelSerializer):
+class RunSerializer(KnownKeysOnly, serializers.ModelSerializer):
     class Meta:
         model = Run
         fields = (
@@ -241,7 +241,7 @@ class RunSerializer(serializers.ModelSerializer):
         )
 
 
-class UseSerializer(serializers.Serializer):
+class UseSerializer(KnownKeysOnly):
     pool = serializers.PrimaryKeyRelatedField(
         queryset=Pool.objects.all(), required=False, pk_field=serializers.IntegerField()
     )

@@ -19,22 +19,22 @@ from results.planning import start_planning
 from results.report import report_html
 from results.statistics.power import Assumptions
 from results.views import package_download
-from whowrote.api import options_serializer
 from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
 from whowrote.options import build
+from whowrote.options.serializers import KnownKeysOnly, options_serializer
 from whowrote.pages import csv_download, download, site_url
 from whowrote.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
 
 
-class ConditionSerializer(serializers.ModelSerializer):
+class ConditionSerializer(KnownKeysOnly, serializers.ModelSerializer):
     class Meta:
         model = Condition
         fields = ("name", "show_headline", "practice_trials", "feedback")
 
 
-class StudySerializer(serializers.ModelSerializer):
+class StudySerializer(KnownKeysOnly, serializers.ModelSerializer):
     pool = serializers.PrimaryKeyRelatedField(queryset=Pool.objects.all(), pk_field=serializers.IntegerField())
     conditions = ConditionSerializer(many=True, required=False, max_length=20)
     generators = serializers.ListField(child=serializers.CharField(), required=False)
@@ -84,7 +84,7 @@ class StudySerializer(serializers.ModelSerializer):
         return study
 
 
-class OpeningSerializer(serializers.Serializer):
+class OpeningSerializer(KnownKeysOnly):
     overrule = serializers.CharField(default="", help_text="A reason to open in spite of a giveaway.")
 
 

@@ -11,10 +11,10 @@ from whowrote.articles.models import Pool
 from whowrote.articles.preparing import start_preparation
 from whowrote.articles.splitting import Shares, split_pool
 from whowrote.articles.text.recipe import Recipe, RecipeOptions
-from whowrote.forms import options_form
 from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
 from whowrote.options import build
+from whowrote.options.forms import options_form
 from whowrote.pages import csv_download, done, form_page, guarded, show
 
 

@@ -6,6 +6,7 @@ from detectors.files import import_scores
 from whowrote import command
 from whowrote.articles.models import Pool
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 from whowrote.tables.reading import Reading
 
 
@@ -15,7 +16,7 @@ class Command(command.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
         parser.add_argument("file")
-        command.add_options(parser, Reading)
+        add_options(parser, Reading)
 
     def handle(self, *, pool: str, file: str, **options: Any) -> str:
         return import_scores(Pool.named(pool), command.load_file(file), build(Reading, options))

@@ -7,6 +7,7 @@ from experiments.models import Study
 from whowrote import command
 from whowrote.errors import Refusal
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(command.ExportCommand):
@@ -14,7 +15,7 @@ class Command(command.ExportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study")
-        command.add_options(parser, Population)
+        add_options(parser, Population)
         parser.add_argument(
             "--all", dest="include", action="store_const", const="everybody", help="Short for --include everybody."
         )

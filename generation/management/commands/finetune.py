@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 from generation.options import TuningOptions
 from generation.tuning import start_tuning
 from whowrote.articles.models import Pool
-from whowrote.command import add_options
 from whowrote.jobs.terminal import JobCommand
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(JobCommand):

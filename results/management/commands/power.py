@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 from experiments.models import Study
 from results.planning import start_planning
 from results.statistics.power import Assumptions
-from whowrote.command import add_options
 from whowrote.jobs.terminal import JobCommand
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(JobCommand):

@@ -9,6 +9,7 @@ from results.report import report_html, write_package
 from whowrote import command
 from whowrote.errors import Refusal
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(command.Command):
@@ -18,7 +19,7 @@ class Command(command.Command):
         parser.add_argument("study")
         parser.add_argument("file", type=Path)
         parser.add_argument("--texts", action="store_true", help="Put the articles' texts in the package.")
-        command.add_options(parser, View)
+        add_options(parser, View)
 
     def handle(self, *, study: str, file: Path, texts: bool, **options: Any) -> str:
         if file.suffix not in (".html", ".zip"):

@@ -13,6 +13,7 @@ from results.leaderboard import pool_results
 from whowrote import command
 from whowrote.articles.models import Pool
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(command.ExportCommand):
@@ -23,7 +24,7 @@ class Command(command.ExportCommand):
         subject.add_argument("study", nargs="?")
         subject.add_argument("--pool")
         parser.add_argument("--json", action="store_true", help="Every number, for programs.")
-        command.add_options(parser, View)
+        add_options(parser, View)
 
     def handle(self, *, study: str | None, pool: str | None, **options: Any) -> None:
         if study:

@@ -6,6 +6,7 @@ from whowrote import command
 from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.text.recipe import SPLITS
+from whowrote.options.arguments import add_options
 from whowrote.tables.reading import Reading
 
 
@@ -40,7 +41,7 @@ class Command(command.Command):
         parser.add_argument("--split", choices=SPLITS, default="", help="The split of every row.")
         parser.add_argument("--paired-rows", action="store_true", help="Each two rows are one story.")
         parser.add_argument("--truth", help="PAN's truth file.")
-        command.add_options(parser, Reading)
+        add_options(parser, Reading)
 
     def handle(self, *, pool: str, file: str, truth: str | None, **options: Any) -> str:
         layout = Layout.from_arguments(options)

@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import start_preparation
 from whowrote.articles.text.recipe import RecipeOptions
-from whowrote.command import add_options
 from whowrote.jobs.terminal import JobCommand
+from whowrote.options.arguments import add_options
 
 
 class Command(JobCommand):

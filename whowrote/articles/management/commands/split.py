@@ -6,6 +6,7 @@ from whowrote import command
 from whowrote.articles.models import Pool
 from whowrote.articles.splitting import Shares, split_pool
 from whowrote.options import build
+from whowrote.options.arguments import add_options
 
 
 class Command(command.Command):
@@ -13,7 +14,7 @@ class Command(command.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pool")
-        command.add_options(parser, Shares)
+        add_options(parser, Shares)
 
     def handle(self, *, pool: str, **options: Any) -> str:
         return split_pool(Pool.named(pool), build(Shares, options))
