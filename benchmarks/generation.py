@@ -5,10 +5,10 @@ from benchmarks.setting import table, timed
 # isort: split
 from django.conf import settings
 
+from dashboard.demo import passages
 from generation.backends import Request, Sampling
 from generation.backends.local import LocalBackend
 from generation.options import SMALL_MODEL
-from results.demo import passages
 from whowrote.articles.text.sentences import split_opening
 from whowrote.neural.loading import locate
 

@@ -14,15 +14,15 @@ from detectors.methods import METHODS, method_class
 from detectors.models import Run
 from detectors.runs import delete_run, start_detection
 from detectors.saved import start_application, start_judging
-from whowrote import figures
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm, TableField
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.pages import csv_download, done, form_page, guarded, require
 from whowrote.tables.reading import Reading
+from whowrote.web import figures
+from whowrote.web.forms import PageForm, TableField
+from whowrote.web.pages import csv_download, done, form_page, guarded, require
 
 
 class ScoresForm(options_form(Reading)):  # type: ignore[misc]

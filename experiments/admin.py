@@ -9,12 +9,12 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from experiments import studies
-from experiments.design import FROZEN_FIELDS
-from experiments.exclusions import FLAGS, overrule
+from experiments.answers.exclusions import FLAGS, overrule
+from experiments.design.frozen import FROZEN_FIELDS
 from experiments.forms import DesignForm, RulingForm
 from experiments.models import Condition, Participant, Question, Study
-from whowrote.listing import Listing, Page, filtered_by
-from whowrote.roles import EXPORT_FULL
+from whowrote.projects.roles import EXPORT_FULL
+from whowrote.web.listing import Listing, Page, filtered_by
 
 SHORT_TEXTS: Any = {models.TextField: {"widget": forms.Textarea({"rows": 2})}}
 NEW_STUDY = ("slug", "pool", "trials", "judgments")

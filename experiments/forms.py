@@ -2,14 +2,14 @@ from typing import Any
 
 from django import forms
 
-from experiments.defaults import TEXT_LABELS
-from experiments.design import texts_of
-from experiments.exclusions import FLAGS
+from experiments.answers.exclusions import FLAGS
+from experiments.design.defaults import TEXT_LABELS
+from experiments.design.frozen import texts_of
 from experiments.models import Exit, Participant, Study
 from whowrote.articles.text.recipe import HUMAN
-from whowrote.forms import PageForm, TableField
 from whowrote.options.forms import options_form
 from whowrote.tables.reading import Reading
+from whowrote.web.forms import PageForm, TableField
 
 LONG_TEXTS = {"consent": 12, "instructions": 4, "debrief": 4}
 

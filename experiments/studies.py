@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from experiments.defaults import DEFAULT_CONDITION, default_questions, default_texts
-from experiments.design import FROZEN_FIELDS, design_of, freeze, frozen_selection, plan, texts_of
+from experiments.assignment.places import settle_state
+from experiments.assignment.selection import Selection
+from experiments.design.defaults import DEFAULT_CONDITION, default_questions, default_texts
+from experiments.design.frozen import FROZEN_FIELDS, design_of, freeze, frozen_selection, plan, texts_of
 from experiments.models import Condition, Exit, Participant, Question, Study
-from experiments.places import settle_state
-from experiments.selection import Selection
 from whowrote.articles.models import Pool, Snapshot
 from whowrote.articles.text.audit import Finding, find_giveaways
 from whowrote.errors import Refusal

@@ -12,22 +12,23 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from experiments import recruiting, studies
+from experiments import studies
+from experiments.answers.export import Population, full_rows, response_rows
 from experiments.answers.importing import import_responses
-from experiments.design import design_json, plan
-from experiments.export import Population, full_rows, response_rows
+from experiments.assignment.places import cap_for
+from experiments.design.frozen import design_json, plan
 from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
 from experiments.models import Study
-from experiments.panel_ids import purge_panel_ids
-from experiments.places import cap_for
-from experiments.rehearsal import start_rehearsal
-from experiments.watching import progress_of
+from experiments.panels import recruiting
+from experiments.panels.panel_ids import purge_panel_ids
+from experiments.progress import progress_of
+from experiments.survey.rehearsal import start_rehearsal
 from whowrote.errors import Refusal
 from whowrote.jobs.views import follow
 from whowrote.options import build
-from whowrote.pages import csv_download, done, download, form_page, guarded, show, site_url
-from whowrote.roles import EXPORT_FULL, VIEW_RESULTS
+from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
+from whowrote.web.pages import csv_download, done, download, form_page, guarded, show, site_url
 
 CHANGE = "experiments.change_study"
 

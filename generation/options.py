@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 from annotated_types import Interval
 
 from generation import prompts
-from whowrote.endpoint import check_url
+from whowrote.endpoints.client import check_url
 from whowrote.options import ModelName, option
 
 SMALL_MODEL = ModelName("HuggingFaceTB/SmolLM2-135M")

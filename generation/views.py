@@ -15,7 +15,7 @@ from whowrote.articles.models import Pool
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.pages import download, form_page, guarded
+from whowrote.web.pages import download, form_page, guarded
 
 
 @guarded("articles.change_pool", "jobs.add_job")

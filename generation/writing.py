@@ -14,7 +14,7 @@ from generation.planning import Order, Plan
 from whowrote.articles.text import marks, overlap
 from whowrote.articles.text.recipe import LeftOut, Text, prepare_one
 from whowrote.articles.text.sentences import count_words
-from whowrote.endpoint import Endpoint
+from whowrote.endpoints.client import Endpoint
 from whowrote.errors import Refusal
 from whowrote.jobs.running import Progress
 

@@ -9,10 +9,10 @@ from typing import Any, Literal
 import numpy as np
 from django.db.models import Q, QuerySet
 
-from experiments.design import design_of
-from experiments.export import Population
+from experiments.answers.export import Population
+from experiments.design.frozen import design_of
 from experiments.models import Study
-from experiments.watching import participant_flow
+from experiments.progress import participant_flow
 from results.judges import HUMANS, MAJORITY, Answers, Detector, Subjects, detectors_on
 from results.masking import MaskedBackgrounds
 from results.statistics import agreement, curves

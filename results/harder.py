@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from detectors.models import Run
-from experiments.design import plan
+from experiments.design.frozen import plan
 from experiments.models import Study
 from experiments.studies import create_study
 from results.judges import Subjects

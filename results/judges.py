@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detectors.models import Run, Score
-from experiments.design import design_of
+from experiments.design.frozen import design_of
 from experiments.models import Study, Trial
 from results.statistics.estimates import NOBODY
 from results.statistics.pan import first_is_machine

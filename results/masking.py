@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from experiments.anonymising import MASKED, Answers, anonymiser
-from experiments.questions import Spec
+from experiments.answers.anonymising import MASKED, Answers, anonymiser
+from experiments.design.questions import Spec
 from results.statistics.formula import Withheld
 
 

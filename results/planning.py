@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from experiments.design import design_of, plan
+from experiments.design.frozen import design_of, plan
 from experiments.models import Study
 from results.statistics.power import Assumptions, Size, plan_sizes
 from whowrote.errors import Refusal

@@ -10,14 +10,14 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from detectors.models import Score
-from experiments import columns
-from experiments.design import design_json
-from experiments.export import response_rows
+from experiments.answers import columns
+from experiments.answers.export import response_rows
+from experiments.design.frozen import design_json
 from results.analysis import Analysis
 from results.display import prose
 from results.display.sections import study_sections
-from whowrote.figures import data_uri
 from whowrote.tables.writer import csv_chunks
+from whowrote.web.figures import data_uri
 
 MEANINGS = {
     "participant": "A random pseudonym, unrelated to the order of arrival.",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from results.statistics import formula, mixed
-from whowrote.keeping import Kept
+from whowrote.server.keeping import Kept
 
 QUICK_ANSWERS = 20_000
 QUICK_WORK = 4_000_000

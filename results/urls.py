@@ -1,10 +1,8 @@
 from django.urls import path
 
-from results import home, views
+from results import views
 
 urlpatterns = [
-    path("", home.home, name="home"),
-    path("pools/<int:pk>/", home.pool, name="pool"),
     path("pools/<int:pk>/leaderboard/", views.leaderboard, name="pool-leaderboard"),
     path("pools/<int:pk>/leaderboard/<slug:name>.<slug:kind>", views.leaderboard_part),
     path("detectors/<int:pk>/harder/", views.harder, name="run-harder"),

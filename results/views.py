@@ -24,15 +24,15 @@ from results.planning import start_planning
 from results.report import report_html, write_package
 from results.statistics.mixed import no_model
 from results.statistics.power import Assumptions
-from whowrote import figures
 from whowrote.articles.models import Pool, Snapshot
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.pages import csv_download, done, download, form_page, guarded, show
-from whowrote.roles import VIEW_RESULTS
+from whowrote.projects.roles import VIEW_RESULTS
+from whowrote.web import figures
+from whowrote.web.forms import PageForm
+from whowrote.web.pages import csv_download, done, download, form_page, guarded, show
 
 ViewForm = options_form(View)
 

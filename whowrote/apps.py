@@ -2,8 +2,8 @@ from django.apps import AppConfig, apps
 from django.contrib.admin import apps as admin_apps
 from django.db.models.signals import post_migrate, pre_migrate, pre_save
 
-from whowrote.roles import create_roles
-from whowrote.upgrade import back_up_before_migrating, wipe_after_migrating
+from whowrote.projects.roles import create_roles
+from whowrote.server.upgrade import back_up_before_migrating, wipe_after_migrating
 
 
 class GroundConfig(AppConfig):
@@ -11,7 +11,7 @@ class GroundConfig(AppConfig):
     name = "whowrote"
 
     def ready(self) -> None:
-        from whowrote.accounts import end_token_with_password  # Models cannot be imported earlier.
+        from whowrote.projects.accounts import end_token_with_password  # Models cannot be imported earlier.
 
         pre_save.connect(end_token_with_password, sender=apps.get_model("auth", "User"))
 
@@ -24,4 +24,4 @@ class GroundConfig(AppConfig):
 class AdminConfig(admin_apps.SimpleAdminConfig):
     """Admin modules load with the URLs, so a command does not pay for importing them."""
 
-    default_site = "whowrote.site.Site"
+    default_site = "whowrote.web.site.Site"

@@ -10,11 +10,11 @@ from typing import IO, Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
-from whowrote.datafolder import set_up_database
 from whowrote.errors import Refusal
+from whowrote.server.datafolder import set_up_database
+from whowrote.server.whole_file import whole_file
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.writer import csv_chunks
-from whowrote.whole_file import whole_file
 
 
 class Command(BaseCommand):

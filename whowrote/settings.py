@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 from platformdirs import user_data_path
 
-from whowrote.secret import secret_key
+from whowrote.server.secret import secret_key
 
 DATA = Path(os.environ.get("WHOWROTE_DATA") or user_data_path("whowrote", appauthor=False))
 DATA = DATA.expanduser().resolve()
@@ -47,12 +47,14 @@ CACHES = {
 
 INSTALLED_APPS = [
     "whowrote",
+    "whowrote.projects",
     "whowrote.articles",
     "whowrote.jobs",
     "generation",
     "detectors",
     "experiments",
     "results",
+    "dashboard",
     "whowrote.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -66,9 +68,9 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whowrote.middleware.content_security_policy",
-    "whowrote.middleware.limit_bodies",
-    "whowrote.middleware.survey_shortcut",
+    "whowrote.web.middleware.content_security_policy",
+    "whowrote.web.middleware.limit_bodies",
+    "whowrote.web.middleware.survey_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -91,7 +93,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"tabs": "whowrote.web.tabs"},
         },
     }
 ]
@@ -122,7 +125,7 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "whowrote.address.client_address"
+AXES_CLIENT_IP_CALLABLE = "whowrote.web.address.client_address"
 AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
@@ -151,12 +154,12 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["whowrote.api.AdminPermissions"],
+    "DEFAULT_PERMISSION_CLASSES": ["whowrote.web.api.AdminPermissions"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "whowrote.api.handle_exception",
+    "EXCEPTION_HANDLER": "whowrote.web.api.handle_exception",
     "PAGE_SIZE": 100,
 }
 SPECTACULAR_SETTINGS = {
@@ -173,7 +176,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"private": {"()": "whowrote.logs.PrivateFormatter"}},
+    "formatters": {"private": {"()": "whowrote.server.logs.PrivateFormatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from whowrote.token_page import api_token
+from whowrote.projects.token_page import api_token
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -21,8 +21,9 @@ admin.autodiscover()
 urlpatterns = [
     path("s/", include("experiments.survey.urls")),
     path("healthz", health),
-    path("api/", include("results.api.urls")),
+    path("api/", include("dashboard.api.urls")),
     path("admin/api-token/", api_token, name="api-token"),
+    path("admin/", include("dashboard.urls")),
     path("admin/", include("results.urls")),
     path("admin/", include("experiments.urls")),
     path("admin/", include("generation.urls")),

@@ -4,7 +4,7 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from whowrote.wiping import start_wiper
+from whowrote.server.wiping import start_wiper
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "whowrote.settings")
 application = get_wsgi_application()

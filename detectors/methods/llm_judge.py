@@ -11,10 +11,10 @@ from detectors.methods.fitting import Statistic
 from detectors.methods.interface import Context
 from detectors.methods.verdicts import signed_confidence
 from detectors.methods.zero_shot import ModelOptions
-from whowrote.endpoint import Completion, Endpoint, check_url
+from whowrote.endpoints.client import Completion, Endpoint, check_url
+from whowrote.endpoints.reasoning import answer_of
 from whowrote.errors import Refusal
 from whowrote.options import option
-from whowrote.reasoning import answer_of
 
 QUESTION = (
     "Who wrote the body of the article in the next message: a human or an AI? And how sure are you, from 1 "

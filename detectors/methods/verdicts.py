@@ -3,7 +3,7 @@
 import math
 import re
 
-from whowrote.reasoning import answer_of
+from whowrote.endpoints.reasoning import answer_of
 
 LABEL = r"\b(?:human|ai|machine)\b"
 DIGIT = r"(?<![\d.])[1-5](?![\d%]|[.,]\d)"

@@ -1,1 +1,1 @@
-"""Answers that were collected elsewhere: from the rows of a file to participants and trials."""
+"""Answers in and out: import, export, anonymising and exclusions."""

@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 
-from experiments import columns
-from experiments.anonymising import FEWEST_ALIKE, MASKED
+from experiments.answers import columns
+from experiments.answers.anonymising import FEWEST_ALIKE, MASKED
 from experiments.answers.finishing import full_run_of
 from experiments.answers.rows import YES_OR_NO
 from experiments.answers.sheet import AnswerSheet, is_empty, question_name
-from experiments.assignment import Quota
-from experiments.defaults import DEFAULT_CONDITION
-from experiments.design import freeze, plan
+from experiments.assignment.dealing import Quota
+from experiments.assignment.selection import Selection, Unit
+from experiments.design.defaults import DEFAULT_CONDITION
+from experiments.design.frozen import freeze, plan
+from experiments.design.questions import CONFIDENCE, NAME_LENGTH
 from experiments.models import Condition, Question, Study
-from experiments.questions import CONFIDENCE, NAME_LENGTH
-from experiments.selection import Selection, Unit
 from whowrote.articles.preparing import shown_texts
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.numbers import read_number

@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from experiments import columns
+from experiments.answers import columns
 from experiments.answers.adapting import freeze_around
+from experiments.answers.exclusions import FLAGS
 from experiments.answers.finishing import Finishing, settle_finishers
 from experiments.answers.rows import Person, read_people
 from experiments.answers.sheet import read_sheet
 from experiments.answers.storing import Stored, recount_cells, store_people
-from experiments.design import design_of
-from experiments.exclusions import FLAGS
+from experiments.assignment.places import settle_state
+from experiments.design.frozen import design_of
 from experiments.models import Study, Trial
-from experiments.places import settle_state
 from whowrote.errors import Refusal
 from whowrote.tables.reader import File
 from whowrote.tables.reading import AS_FOUND, Reading

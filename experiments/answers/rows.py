@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from experiments import columns
-from experiments.anonymising import MASKED
+from experiments.answers import columns
+from experiments.answers.anonymising import MASKED
 from experiments.answers.sheet import AnswerSheet, is_empty
-from experiments.design import design_of
+from experiments.design.frozen import design_of
+from experiments.design.questions import MAX_TEXT, Spec
 from experiments.models import Study, Trial
-from experiments.questions import MAX_TEXT, Spec
 from whowrote.errors import refuse_problems
 from whowrote.tables.numbers import COMMA, POINT, AmbiguousNumber, decimal_mark_of, read_number
 from whowrote.tables.reader import plain

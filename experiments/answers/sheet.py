@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from experiments import columns
+from experiments.answers import columns
 from experiments.answers.personal import holds_ip_addresses, is_personal
-from experiments.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Spec
+from experiments.design.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Spec
 from whowrote.articles.models import digest_of
 from whowrote.tables.reader import MISSING, File, Row, Table, read_table
 from whowrote.tables.reading import Reading

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from django.db.models import Count
 from django.utils.crypto import salted_hmac
 
+from experiments.answers.exclusions import FLAGS
 from experiments.answers.rows import Person
-from experiments.exclusions import FLAGS
 from experiments.models import Cell, Participant, Study, Trial
 from experiments.models.participant import ERASED
 from whowrote.errors import refuse_problems

@@ -7,8 +7,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.urls import reverse
 
-from experiments.columns import RESERVED_NAMES
-from experiments.questions import CONFIDENCE, LARGEST_NUMBER, Spec
+from experiments.answers.columns import RESERVED_NAMES
+from experiments.design.questions import CONFIDENCE, LARGEST_NUMBER, Spec
 from whowrote.articles.models import NAME_LENGTH, Pool, Snapshot
 from whowrote.errors import Refusal
 

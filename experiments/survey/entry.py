@@ -17,11 +17,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
-from experiments import recruiting
-from experiments.design import TICK_BOXES, design_of
+from experiments.assignment.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, NoPlace, admit, is_at_cap
+from experiments.design.frozen import TICK_BOXES, design_of
 from experiments.models import Exit, Participant, Study
 from experiments.models.participant import new_token
-from experiments.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, NoPlace, admit, is_at_cap
+from experiments.panels import recruiting
 from experiments.survey.pages import markdown, page, redirect
 from experiments.survey.throttle import too_many_runs
 

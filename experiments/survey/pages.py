@@ -10,8 +10,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from experiments.design import Design
-from experiments.questions import Spec, coded
+from experiments.design.frozen import Design
+from experiments.design.questions import Spec, coded
 from experiments.survey.numbers import read_typed_number
 from whowrote.articles.languages import direction
 

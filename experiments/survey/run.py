@@ -8,10 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from experiments.design import Design, cached_design
-from experiments.exclusions import flags_for, is_excluded
+from experiments.answers.exclusions import flags_for, is_excluded
+from experiments.assignment.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, recount
+from experiments.design.frozen import Design, cached_design
 from experiments.models import Participant
-from experiments.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, recount
 from experiments.survey import queries
 
 Stage, State = Participant.Stage, Participant.State

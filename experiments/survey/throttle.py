@@ -5,7 +5,7 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from whowrote.address import client_address
+from whowrote.web.address import client_address
 
 PERIOD_SECONDS = 600
 

@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 
-from experiments import places, recruiting
+from experiments.assignment import places
 from experiments.models import Exit, Participant
 from experiments.models.participant import new_token
+from experiments.panels import recruiting
 from experiments.survey import pages
 from experiments.survey.entry import exit_page, run_path
 from experiments.survey.run import (
@@ -27,7 +28,7 @@ from experiments.survey.run import (
     save_background,
 )
 from whowrote.articles.text.recipe import HUMAN
-from whowrote.pages import site_url
+from whowrote.web.pages import site_url
 
 VERDICTS = {"first": "human", "second": "machine"}
 """Choosing a pair's human text is stored as a verdict on its first text."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from generation.backends import Reply, Request, Sampling
-from whowrote import reasoning
-from whowrote.endpoint import Completion, Endpoint
+from whowrote.endpoints import reasoning
+from whowrote.endpoints.client import Completion, Endpoint
 
 PROBE = Request("Reply with the word OK.", seed=0)
 PROBE_TOKENS = 2000

@@ -9,8 +9,8 @@ import torch
 import transformers
 
 from generation.backends import Reply, Request, Sampling
-from whowrote import reasoning
 from whowrote.articles.text.sentences import count_words
+from whowrote.endpoints import reasoning
 from whowrote.errors import Refusal
 from whowrote.neural.batching import by_length, padded
 from whowrote.neural.loading import Located, context_length

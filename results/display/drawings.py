@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from whowrote.figures import COLOURS, GREY, HUMAN_COLOUR, MACHINE_COLOUR, Drawing, short
+from whowrote.web.figures import COLOURS, GREY, HUMAN_COLOUR, MACHINE_COLOUR, Drawing, short
 
 Rows = Sequence[Mapping[str, Any]]
 PERCENT = "{x:.0%}"

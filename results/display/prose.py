@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from detectors.models import IMPORTED
-from experiments.exclusions import FLAGS
+from experiments.answers.exclusions import FLAGS
 from results.analysis import Analysis
 from results.display.tables import percent
 from whowrote.articles.languages import language_name

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.anonymising import FEWEST_ALIKE
-from experiments.watching import FLOW
+from experiments.answers.anonymising import FEWEST_ALIKE
+from experiments.progress import FLOW
 from results.display import drawings
 from results.display.tables import Column, Table, count, decimals, p_value, percent, points, tally
-from whowrote.figures import Drawing
+from whowrote.web.figures import Drawing
 
 Results = Mapping[str, Any]
 SHOWN_ARTICLES = 5

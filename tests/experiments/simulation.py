@@ -5,9 +5,9 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
-from experiments.assignment import Candidate, assign
-from experiments.places import QUIET_AFTER
-from experiments.selection import Wish, select
+from experiments.assignment.dealing import Candidate, assign
+from experiments.assignment.places import QUIET_AFTER
+from experiments.assignment.selection import Wish, select
 from whowrote.articles.text.recipe import Text
 
 DROP_OUT, MINUTES, IDLE_MINUTES = 0.2, 12, 2

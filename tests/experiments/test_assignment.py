@@ -7,8 +7,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from experiments.assignment import assign, make_deck
-from experiments.selection import Wish, select
+from experiments.assignment.dealing import assign, make_deck
+from experiments.assignment.selection import Wish, select
 from tests.experiments.simulation import candidates, finishers_until_covered, texts
 from whowrote.errors import Refusal
 

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.core.management import CommandError
 from selectolax.lexbor import LexborHTMLParser
 
-from experiments.design import design_of
+from experiments.design.frozen import design_of
 from experiments.models import Participant, Study
+from experiments.progress import progress_of
 from experiments.studies import copy_study, open_study, set_texts
-from experiments.watching import progress_of
 from tests.making import command, make_pool, make_study
 from tests.visitors import Visitor
 from whowrote.errors import Refusal

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 from django.core import serializers
 
-from experiments import recruiting
 from experiments.models import Participant, Question, Study, Trial
-from experiments.panel_ids import purge_panel_ids
+from experiments.panels import recruiting
+from experiments.panels.panel_ids import purge_panel_ids
 from tests.experiments.answers.files import run_of, runs_of, send
 from tests.making import article_rows, make_study
 from tests.sites.running import Site
@@ -128,5 +128,5 @@ def test_erased_ids_are_in_no_byte_of_the_data_folder(tmp_path):
         site.run("migrate", "sessions", "zero")
         assert len(holders(site, PROLIFIC_ID)) > 1
 
-        site.run("shell", "-c", "from experiments.panel_ids import *; purge_panel_ids(Study.named('study'))")
+        site.run("shell", "-c", "from experiments.panels.panel_ids import *; purge_panel_ids(Study.named('study'))")
         assert_wiped(site, PROLIFIC_ID)

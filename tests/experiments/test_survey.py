@@ -7,11 +7,11 @@ import pytest
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from experiments import recruiting
-from experiments.design import design_of
-from experiments.exclusions import overrule
+from experiments.answers.exclusions import overrule
+from experiments.design.frozen import design_of
 from experiments.models import Cell, Participant, Study, Trial
-from experiments.panel_ids import purge_panel_ids
+from experiments.panels import recruiting
+from experiments.panels.panel_ids import purge_panel_ids
 from experiments.studies import copy_study, make_preview, open_study, set_state, set_texts
 from experiments.survey.entry import device_of
 from tests.making import article_rows, make_pool, make_study

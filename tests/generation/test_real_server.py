@@ -13,7 +13,7 @@ from tests.making import article_rows, command, make_pool
 from tests.sites.running import kill_tree
 from tests.sites.services import free_port, listens, wait_for
 from whowrote.articles.models import Article
-from whowrote.endpoint import Endpoint
+from whowrote.endpoints.client import Endpoint
 
 pytestmark = pytest.mark.model
 CHAT_MODEL = f"{SMALL_MODEL}-Instruct"

@@ -10,8 +10,8 @@ import zipfile
 
 import pytest
 
+from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
-from experiments.exclusions import overrule
 from experiments.models import Participant, Trial
 from results.analysis import Analysis
 from results.report import write_package

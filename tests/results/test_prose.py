@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
-from experiments.exclusions import overrule
 from experiments.models import Participant, Study
 from tests.making import article_rows, as_file, command, make_pool, make_study
 from tests.results.test_studies import results, score

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 
 from detectors.files import import_scores
 from detectors.models import Run
-from experiments.anonymising import anonymiser
+from experiments.answers.anonymising import anonymiser
+from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
-from experiments.exclusions import overrule
+from experiments.design.questions import Spec
 from experiments.models import Participant, Study
-from experiments.questions import Spec
 from experiments.studies import open_study
 from results import stored_model
 from results.harder import create_harder_study

@@ -10,7 +10,7 @@ from django.test import Client
 from rest_framework.authtoken.models import Token
 
 from tests.making import command
-from whowrote.datafolder import issue_password
+from whowrote.server.datafolder import issue_password
 
 pytestmark = pytest.mark.django_db
 

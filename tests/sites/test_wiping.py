@@ -23,7 +23,7 @@ questions = [dict(name=page + "_words", page=page, kind="text", label="Why?") fo
 make_study(Pool.named("pool"), questions=questions, judgments=20)
 """
 LOSE_BACKGROUNDS = """
-from whowrote.wiping import wipe_after_commit
+from whowrote.server.wiping import wipe_after_commit
 Participant.objects.update(background={})
 wipe_after_commit(wait_seconds=None)
 """

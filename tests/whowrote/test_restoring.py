@@ -106,7 +106,7 @@ def test_stored_ip_addresses_go_at_once_and_imported_ids_when_they_are_erased(si
 
     assert [text in json.dumps(restored) for text in ("192.0.2", "db8:", "::ffff", "PRIVATE")] == [False] * 3 + [True]
     assert single(restored)["design_hash"] == hash_of(single(restored)["design"])
-    site.run("shell", "-c", "from experiments.panel_ids import *; purge_panel_ids(Study.named('single'))")
+    site.run("shell", "-c", "from experiments.panels.panel_ids import *; purge_panel_ids(Study.named('single'))")
     full = site.run("export", "single", "--full")
     assert "PRIVATE" not in full
     assert "At 12:30:45, version 1.2.3" in full

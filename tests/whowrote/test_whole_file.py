@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from whowrote.whole_file import DRAFT_PREFIX, whole_file
+from whowrote.server.whole_file import DRAFT_PREFIX, whole_file
 
 
 @pytest.fixture(autouse=True, params=["linux", "elsewhere"])

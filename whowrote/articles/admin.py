@@ -15,8 +15,8 @@ from whowrote.articles import editing
 from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
-from whowrote.forms import as_form_error
-from whowrote.listing import Page, filtered_by
+from whowrote.web.forms import as_form_error
+from whowrote.web.listing import Page, filtered_by
 
 
 class PoolForm(forms.ModelForm):

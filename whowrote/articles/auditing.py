@@ -13,7 +13,7 @@ from whowrote.articles.text.recipe import Recipe, Text, as_shown
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
-from whowrote.keeping import Kept
+from whowrote.server.keeping import Kept
 
 QUICK_ARTICLES = 2500
 AUDITED_FIELDS = ("key", "source", "story", "split", "headline", "subheading", "digest", "left_out", "original")

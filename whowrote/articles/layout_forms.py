@@ -10,11 +10,11 @@ from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.sources import MACHINE, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm
 from whowrote.options import build
 from whowrote.tables.reader import File, is_workbook
 from whowrote.tables.reading import Reading
 from whowrote.tables.workbooks import sheet_names
+from whowrote.web.forms import PageForm
 
 MOST_LABELS = 40
 HEADLINES_ONLY = "(headlines only)"

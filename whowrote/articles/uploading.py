@@ -16,10 +16,10 @@ from whowrote.articles.layout_forms import LayoutForm, ReadingForm, layout_from
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
-from whowrote.forms import PageForm, TableField
-from whowrote.pages import done, form_page, guarded, show
 from whowrote.tables.reader import File
 from whowrote.tables.reading import UnclearFile
+from whowrote.web.forms import PageForm, TableField
+from whowrote.web.pages import done, form_page, guarded, show
 
 KEPT = timedelta(days=1)
 SHOWN_ROWS = 5

@@ -15,7 +15,7 @@ from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.pages import csv_download, done, form_page, guarded, show
+from whowrote.web.pages import csv_download, done, form_page, guarded, show
 
 
 @guarded("articles.change_pool")

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from whowrote.jobs.models import Job
-from whowrote.listing import Listing
+from whowrote.web.listing import Listing
 
 
 @admin.register(Job)

@@ -32,7 +32,7 @@ KINDS = {
     "apply": "detectors.saved.run_application",
     "judge": "detectors.saved.run_judging",
     "colour": "detectors.colouring.run_colouring",
-    "rehearse": "experiments.rehearsal.run_rehearsal",
+    "rehearse": "experiments.survey.rehearsal.run_rehearsal",
     "plan": "results.planning.run_planning",
     "model": "results.fitting.run_fitting",
 }

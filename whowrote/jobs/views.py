@@ -2,10 +2,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from whowrote import figures
 from whowrote.jobs.models import Job, Worker
 from whowrote.jobs.queue import ACTIONS, enqueue
-from whowrote.pages import guarded, show
+from whowrote.web import figures
+from whowrote.web.pages import guarded, show
 
 
 @guarded("jobs.view_job")

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from whowrote.forms import PageForm
 from whowrote.options import ModelName, Option, is_model_name, merged
+from whowrote.web.forms import PageForm
 
 FIELDS: dict[Any, type[forms.Field]] = {int: forms.IntegerField, float: forms.FloatField, bool: forms.BooleanField}
 

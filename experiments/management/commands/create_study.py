@@ -4,8 +4,8 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from experiments.design import plan
-from experiments.recruiting import entry_path
+from experiments.design.frozen import plan
+from experiments.panels.recruiting import entry_path
 from experiments.studies import create_study, open_study
 from whowrote import command
 from whowrote.articles.models import Pool

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from experiments.export import Population, full_rows, response_rows
+from experiments.answers.export import Population, full_rows, response_rows
 from experiments.models import Study
 from whowrote import command
 from whowrote.errors import Refusal

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from experiments.models import Study
-from experiments.rehearsal import start_rehearsal
+from experiments.survey.rehearsal import start_rehearsal
 from whowrote.jobs.terminal import JobCommand
 
 

@@ -8,7 +8,7 @@ from generation.options import GenerationOptions
 from generation.planning import Plan
 from generation.runs import single_runs, start_generation
 from whowrote.articles.models import Pool
-from whowrote.endpoint import trust_if_local
+from whowrote.endpoints.client import trust_if_local
 from whowrote.jobs.terminal import JobCommand
 from whowrote.options import build
 from whowrote.options.arguments import add_options

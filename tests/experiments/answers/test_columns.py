@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from experiments.design import design_of
+from experiments.design.frozen import design_of
 from experiments.models import Participant, Trial
 from experiments.studies import copy_study
 from tests.experiments.answers.files import run_of, send

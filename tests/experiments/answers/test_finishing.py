@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from experiments.design import design_of
+from experiments.assignment.places import withdraw
+from experiments.design.frozen import design_of
 from experiments.models import Cell, Participant, Trial
-from experiments.places import withdraw
 from tests.experiments.answers.files import run_of, runs_of, send
 from tests.making import command, make_study
 from tests.visitors import Visitor

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from whowrote import command
-from whowrote.backup import write_backup
+from whowrote.server.backup import write_backup
 
 
 class Command(command.Command):

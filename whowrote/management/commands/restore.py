@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from whowrote import command
-from whowrote.restoring import restore_backup
+from whowrote.server.restoring import restore_backup
 
 
 class Command(command.Command):

@@ -4,8 +4,8 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from whowrote import command
-from whowrote.datafolder import first_password
-from whowrote.processes import running_site
+from whowrote.server.datafolder import first_password
+from whowrote.server.processes import running_site
 
 
 class Command(command.Command):

@@ -1,0 +1,177 @@
+from typing import Any
+
+from django.db import transaction
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from dashboard.api.actions import Resource, UploadSerializer, file_of, get, post, queued, said, starts_jobs
+from experiments import studies
+from experiments.answers.exclusions import FLAGS
+from experiments.answers.export import Population, full_rows, response_rows
+from experiments.answers.importing import import_responses
+from experiments.models import Condition, Study
+from experiments.panels import recruiting
+from experiments.progress import progress_of
+from experiments.survey.rehearsal import start_rehearsal
+from results.analysis import Analysis, View
+from results.fitting import start_fitting
+from results.planning import start_planning
+from results.report import report_html
+from results.statistics.power import Assumptions
+from results.views import package_download
+from whowrote.articles.models import Pool
+from whowrote.errors import Refusal
+from whowrote.options import build
+from whowrote.options.serializers import KnownKeysOnly, options_serializer
+from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
+from whowrote.tables.reading import Reading
+from whowrote.web.pages import csv_download, download, site_url
+
+
+class ConditionSerializer(KnownKeysOnly, serializers.ModelSerializer):
+    class Meta:
+        model = Condition
+        fields = ("name", "show_headline", "practice_trials", "feedback")
+
+
+class StudySerializer(KnownKeysOnly, serializers.ModelSerializer):
+    pool = serializers.PrimaryKeyRelatedField(queryset=Pool.objects.all(), pk_field=serializers.IntegerField())
+    conditions = ConditionSerializer(many=True, required=False, max_length=20)
+    generators = serializers.ListField(child=serializers.CharField(), required=False)
+    exclude_for = serializers.ListField(child=serializers.ChoiceField(list(FLAGS)), required=False)
+    link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Study
+        read_only_fields = ("id", "state", "purpose", "parent", "opened_at", "design_hash")
+        fields = (
+            *read_only_fields,
+            *(
+                "slug",
+                "link",
+                "pool",
+                "language",
+                "trial_type",
+                "trials",
+                "machine_share",
+                "judgments",
+                "article_count",
+            ),
+            *(
+                "generators",
+                "tell_share",
+                "seed",
+                "conditions",
+                "attention_checks",
+                "exclude_for",
+                "allowed_failed_checks",
+            ),
+            *("speeding_seconds", "allowed_tab_leaves", "panel", "id_parameter", "participant_cap"),
+        )
+
+    def get_link(self, study: Study) -> str:
+        return site_url(self.context["request"]) + recruiting.panel_path(study)
+
+    @transaction.atomic
+    def create(self, validated_data: dict[str, Any]) -> Study:
+        conditions = validated_data.pop("conditions", [])
+        if len({condition["name"] for condition in conditions}) < len(conditions):
+            raise Refusal("Each condition needs a name of its own.")
+        study = studies.create_study(**validated_data)
+        if conditions:
+            study.conditions.all().delete()
+            Condition.objects.bulk_create(Condition(study=study, **condition) for condition in conditions)
+        return study
+
+
+class OpeningSerializer(KnownKeysOnly):
+    overrule = serializers.CharField(default="", help_text="A reason to open in spite of a giveaway.")
+
+
+ExportSerializer = options_serializer(
+    "ExportSerializer",
+    Population,
+    everybody=serializers.BooleanField(default=False, help_text="Short for include=everybody."),
+)
+ViewSerializer = options_serializer("ViewSerializer", View)
+PackageSerializer = options_serializer("PackageSerializer", View, texts=serializers.BooleanField(default=False))
+AssumptionsSerializer = options_serializer("AssumptionsSerializer", Assumptions)
+
+
+class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, Resource):
+    queryset = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).prefetch_related("conditions")
+    serializer_class = StudySerializer
+    needs = {
+        **{name: [VIEW_RESULTS] for name in ("list", "retrieve", "results", "fit", "export", "report", "package")},
+        **{
+            name: ["experiments.change_study"]
+            for name in ("open", "pause", "close", "rehearse", "power", "import_responses")
+        },
+        "progress": ["experiments.view_study"],
+        "export_full": [VIEW_RESULTS, EXPORT_FULL],
+    }
+
+    @post(OpeningSerializer, StudySerializer)
+    def open(self, request: Request, pk: str) -> Response:
+        studies.open_study(self.get_object(), self.given(OpeningSerializer)["overrule"])
+        return self.retrieve(request)
+
+    @post(None, StudySerializer)
+    def pause(self, request: Request, pk: str) -> Response:
+        studies.set_state(self.get_object(), Study.State.PAUSED)
+        return self.retrieve(request)
+
+    @post(None, StudySerializer)
+    def close(self, request: Request, pk: str) -> Response:
+        studies.set_state(self.get_object(), Study.State.CLOSED)
+        return self.retrieve(request)
+
+    @starts_jobs(None)
+    def rehearse(self, request: Request, pk: str) -> Response:
+        return queued(start_rehearsal(self.get_object()))
+
+    @starts_jobs(AssumptionsSerializer)
+    def power(self, request: Request, pk: str) -> Response:
+        return queued(start_planning(self.get_object(), build(Assumptions, self.given(AssumptionsSerializer))))
+
+    @post(UploadSerializer, upload=True)
+    def import_responses(self, request: Request, pk: str) -> Response:
+        study, given = self.get_object(), self.given(UploadSerializer)
+        return said(import_responses(study, file_of(given["file"]), build(Reading, given)))
+
+    @get()
+    def progress(self, request: Request, pk: str) -> Response:
+        return Response(progress_of(self.get_object()))
+
+    @get(ViewSerializer)
+    def results(self, request: Request, pk: str) -> Response:
+        return Response(self._analysis().as_json())
+
+    @starts_jobs(ViewSerializer)
+    def fit(self, request: Request, pk: str) -> Response:
+        """Fit a mixed model that is too large to wait for."""
+        analysis = self._analysis()
+        return queued(start_fitting(analysis.study, analysis.view))
+
+    @get(ExportSerializer, "text/csv")
+    def export(self, request: Request, pk: str) -> Any:
+        given = self.given(ExportSerializer)
+        population = Population("everybody") if given["everybody"] else build(Population, given)
+        return csv_download("answers", response_rows(self.get_object(), population.include))
+
+    @get(content_type="text/csv")
+    def export_full(self, request: Request, pk: str) -> Any:
+        """Not anonymised. Each download is logged."""
+        return csv_download("full-NOT-ANONYMISED", full_rows(self.get_object(), request.user.get_username()))
+
+    @get(ViewSerializer, "text/html")
+    def report(self, request: Request, pk: str) -> Any:
+        return download("report.html", "text/html; charset=utf-8", [report_html(self._analysis())])
+
+    @get(PackageSerializer, "application/zip")
+    def package(self, request: Request, pk: str) -> Any:
+        return package_download(self._analysis(), articles=self.given(PackageSerializer)["texts"])
+
+    def _analysis(self) -> Analysis:
+        return Analysis(self.get_object(), build(View, self.given(ViewSerializer)))

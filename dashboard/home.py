@@ -1,0 +1,98 @@
+"""The pages that show the whole path, and what to do next on it."""
+
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from experiments.models import Study
+from whowrote.articles.auditing import passes_audit
+from whowrote.articles.models import Pool
+from whowrote.articles.preparing import describe_pool
+from whowrote.jobs.models import Job, Worker
+from whowrote.web.pages import guarded, show
+
+
+class Step(NamedTuple):
+    name: str
+    text: str
+    url: str
+    done: bool
+
+
+def path_of(pool: Pool | None) -> list[Step]:
+    counts = dict.fromkeys(["human", "machine", "runs", "studies", "answered"], 0)
+    study = None
+    if pool:
+        human = Q(source="human")
+        counts = pool.articles.filter(left_out="").aggregate(
+            human=Count("id", filter=human), machine=Count("id", filter=~human)
+        )
+        study = pool.studies.filter(parent=None).first()
+        counts |= {
+            "runs": pool.detector_runs.count(),
+            "answered": bool(study and study.participants.counted().exists()),
+        }
+
+    def page(name: str) -> str:
+        return reverse(name, args=[pool.pk]) if pool else reverse("admin:articles_pool_add")
+
+    new_study = reverse("admin:experiments_study_add") + (f"?pool={pool.pk}" if pool else "")
+    opened = bool(study and not study.is_draft)
+    return [
+        Step("Articles", "Upload real articles.", page("pool-upload"), bool(counts["human"])),
+        Step("Generate", "Write their machine versions.", page("pool-generate"), bool(counts["machine"])),
+        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), bool(pool and passes_audit(pool))),
+        Step("Detect", "Let detectors judge them.", page("pool-detect"), bool(counts["runs"])),
+        Step("Study", "Let people judge them.", study.get_absolute_url() if study else new_study, opened),
+        Step(
+            "Results",
+            "See both side by side.",
+            reverse("study-results", args=[study.pk]) if study and opened else page("pool-leaderboard"),
+            bool(counts["answered"]),
+        ),
+    ]
+
+
+def _path_context(pool: Pool | None) -> dict[str, object]:
+    steps = path_of(pool)
+    return {"steps": steps, "next_step": next((step for step in steps if not step.done), None)}
+
+
+@guarded()
+def home(request: HttpRequest) -> HttpResponse:
+    counted = Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
+    studies = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool").annotate(counted=counted)
+    pools = list(Pool.objects.order_by("-id")[:20])
+    return show(
+        request,
+        "admin/home.html",
+        "Can people tell, and can a detector?",
+        pools=pools,
+        studies=studies.order_by("-id")[:20],
+        jobs=Job.objects.wholes().unfinished()[:10],
+        no_worker=not all(map(Worker.objects.serving, Job.Queue.values)),
+        **_path_context(pools[0] if pools else None),
+    )
+
+
+@guarded("articles.view_pool")
+def pool(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Pool, pk=pk)
+    splits = ("finetune", "train", "validation", "test")
+    counts = {split: Count("id", filter=Q(split=split)) for split in splits}
+    return show(
+        request,
+        "admin/pool.html",
+        "Overview",
+        pool=found,
+        tab="overview",
+        summary=describe_pool(found),
+        prompts=found.articles.filter(left_out="", words=0).count(),
+        sources=found.articles.usable().values("source").annotate(**counts).order_by("source"),
+        studies=found.studies.filter(parent=None),
+        jobs=found.jobs.wholes()[:5],
+        **_path_context(found),
+    )

@@ -1,0 +1,97 @@
+"""Carrying withdrawals and erased ids over to the copies of the database from before an upgrade.
+
+A copy has an earlier version's tables, and that version must still open it. So this is SQL, and it only takes away.
+"""
+
+import json
+import sqlite3
+from typing import Any
+
+from experiments.answers.personal import holds_ip_addresses, is_personal
+from experiments.design.frozen import design_json
+from experiments.models import Participant, Study, Trial
+from experiments.models.participant import ERASED
+from whowrote.articles.models import digest_of
+
+UNCOUNT = """
+    UPDATE experiments_cell SET finished = finished - 1
+    WHERE (condition_id, item_id) IN (
+        SELECT person.condition_id, trial.item_id
+        FROM experiments_participant person JOIN experiments_trial trial ON trial.participant_id = person.id
+        WHERE person.id = ? AND person.state = 'finished' AND NOT person.excluded AND trial.position IS NOT NULL
+    )
+"""
+WITHDRAW = """
+    UPDATE experiments_participant
+    SET withdrew_after_finishing = withdrew_after_finishing OR state = 'finished',
+        state = 'withdrawn', stage = 'end', background = '{}', flags = '[]', device = '', seconds = NULL
+    WHERE id = ?
+"""
+UNLIST = "UPDATE experiments_question SET kind = 'text', options = '' WHERE study_id = ? AND name = ?"
+REFREEZE = "UPDATE experiments_study SET design = ?, design_hash = ? WHERE id = ?"
+
+
+def is_somebody_answering(**kwargs: Any) -> bool:
+    return Participant.objects.present().exists()
+
+
+def erase_in_copy(*, copy: sqlite3.Connection, **kwargs: Any) -> None:
+    if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiments_participant'").fetchone():
+        return
+
+    # The pseudonym tells a person from somebody else who has their row's number after a restore.
+    copied = set(copy.execute("SELECT id, pseudonym FROM experiments_participant"))
+    people = {person.pk: person for person in Participant.objects.all() if (person.pk, person.pseudonym) in copied}
+
+    for pk, person in people.items():
+        if not person.panel_id:
+            copy.execute("UPDATE experiments_participant SET panel_id = '' WHERE id = ?", [pk])
+        if person.imported_as.startswith(ERASED):
+            copy.execute("UPDATE experiments_participant SET imported_as = ? WHERE id = ?", [person.imported_as, pk])
+        if person.state == Participant.State.WITHDRAWN:
+            copy.execute(UNCOUNT, [pk])
+            copy.execute("DELETE FROM experiments_trial WHERE participant_id = ?", [pk])
+            copy.execute(WITHDRAW, [pk])
+        _erase_personal(copy, "experiments_participant", "background", pk, person.background)
+
+    for pk, participant, details in Trial.objects.values_list("pk", "participant", "details").iterator():
+        if participant in people:
+            _erase_personal(copy, "experiments_trial", "details", pk, details)
+
+    _erase_listed_addresses(copy)
+
+
+def _erase_personal(copy: sqlite3.Connection, table: str, column: str, pk: int, now: dict[str, Any]) -> None:
+    """Only what says who somebody is follows the database: the copy is there in case a migration loses answers."""
+    row = copy.execute(f"SELECT {column} FROM {table} WHERE id = ?", [pk]).fetchone()
+    then = json.loads(row[0]) if row else {}
+
+    kept = {}
+    for question, answer in then.items():
+        if answer == now.get(question) or not is_personal(question, [str(answer)]):
+            kept[question] = answer
+        elif question in now:
+            kept[question] = now[question]
+
+    if kept != then:
+        copy.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", [json.dumps(kept), pk])
+
+
+def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
+    """An earlier version's import made the IP addresses that several people shared into a question's options."""
+    for study in Study.objects.filter(opened_at__isnull=False):
+        row = copy.execute(
+            "SELECT design FROM experiments_study WHERE id = ? AND opened_at IS NOT NULL", [study.pk]
+        ).fetchone()
+        if not row:
+            continue
+
+        design = json.loads(row[0])
+        emptied = set(study.questions.filter(options="").values_list("name", flat=True))
+        for question in design["questions"]:
+            name, options = question["name"], question["options"].splitlines()
+            if options and name in emptied and holds_ip_addresses(name, options):
+                question.update(kind="text", options="")
+                design_file = design_json(Study(design=design))
+                copy.execute(UNLIST, [study.pk, name])
+                copy.execute(REFREEZE, [design_file, digest_of(design_file), study.pk])

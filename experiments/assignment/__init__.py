@@ -1,0 +1,1 @@
+"""Which articles a study takes, and who gets which."""

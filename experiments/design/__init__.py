@@ -1,0 +1,1 @@
+"""All that participants get, as one value in numbered versions."""

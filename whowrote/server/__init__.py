@@ -1,0 +1,1 @@
+"""Processes, the data folder, backups and upgrades."""
