@@ -8,7 +8,8 @@ from django.db import transaction
 from detectors.models import IMPORTED, Run, Score
 from whowrote.articles.models import Pool
 from whowrote.errors import refuse_problems
-from whowrote.tables.reader import File, parse_number, read_table
+from whowrote.tables.numbers import read_small_number
+from whowrote.tables.reader import File, read_table
 from whowrote.tables.reading import AS_FOUND, Reading
 
 COLUMNS = {"article": ["id", "article_id", "text_id"], "detector": [], "p_machine": []}
@@ -50,7 +51,7 @@ def import_scores(pool: Pool, file: File, reading: Reading = AS_FOUND) -> str:
 
 def _probability(cell: str) -> float | None:
     try:
-        chance = parse_number(cell)
+        chance = read_small_number(cell)
     except ValueError:
         return None
     return chance if 0 <= chance <= 1 else None

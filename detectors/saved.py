@@ -66,6 +66,8 @@ def run_judging(progress: Progress, run_id: int, text: str) -> str:
     if scored.p_machine is None:
         return f"{run} abstains: it cannot judge this text."
 
+    if scored.p_machine == 0.5:
+        return f"{run} is undecided: p_machine is 0.5."
     machine = scored.p_machine > 0.5
     sentences = [f"{run} says {'machine' if machine else 'human'}: p_machine is {scored.p_machine:.3f}."]
     # The verdict is at equal odds and the author is not, so a close call can have them differ.

@@ -17,11 +17,13 @@ def checked_source(article: Article, typed: str) -> str:
     """As the pool spells it. A slip of the pen for “human” must not pass for a generator's name."""
     name = source_name(typed)
     known = set(article.pool.articles.values_list("source", flat=True).distinct())
-    if name in known:
-        return name
-    if is_unclear(name):
-        raise Refusal(f"“{typed}” would be taken for a generator. Write {HUMAN}, or the generator's name.")
-    return next((source for source in sorted(known) if source.casefold() == name.casefold()), name)
+    if name not in known:
+        if is_unclear(name):
+            raise Refusal(f"“{typed}” would be taken for a generator. Write {HUMAN}, or the generator's name.")
+        name = next((source for source in sorted(known) if source.casefold() == name.casefold()), name)
+    if name != article.source and name in article.pool.generated_sources():
+        raise Refusal(f"The articles by “{name}” were generated here, and this one is not among them.")
+    return name
 
 
 def check_split(article: Article, story: str, split: str) -> None:

@@ -33,6 +33,11 @@ def new_texts(pool: Pool | None, sheet: Sheet) -> tuple[list[Text], int]:
                 f"Row {number}: the id “{text.key}” is in {where} with another text or source. "
                 "Give it a new id, or import without the id column."
             )
+    if pool and (mixed := pool.generated_sources() & {text.source for text in added}):
+        problems.append(
+            f"The pool's articles by “{min(mixed)}” were generated here, and one source is one set of settings. Give "
+            f"the file's another name (on the command line: --source {min(mixed)}=NAME)."
+        )
     refuse_problems(problems)
     return added, len(rows) - len(added)
 

@@ -53,6 +53,9 @@ class Pool(models.Model):
         """The pool's recipe, or else the default one, with the values that are given."""
         return build(Recipe, (self.stored_recipe or {}) | {k: v for k, v in changes.items() if v is not None})
 
+    def generated_sources(self) -> set[str]:
+        return set(self.articles.exclude(generator=None).values_list("source", flat=True).distinct())
+
     def lock(self) -> None:
         """Until the transaction ends, others who lock this pool wait."""
         self.refresh_from_db(from_queryset=Pool.objects.select_for_update(no_key=True))

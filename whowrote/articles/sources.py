@@ -5,7 +5,8 @@ import re
 import unicodedata
 
 from whowrote.articles.text.recipe import HUMAN
-from whowrote.tables.reader import parse_number, plain
+from whowrote.tables.numbers import read_small_number
+from whowrote.tables.reader import plain
 
 MACHINE = "machine"
 HUMAN_NAMES = {HUMAN, "h", "humans", "human_written", "real"}
@@ -28,7 +29,7 @@ def source_name(value: str) -> str:
 def label(value: str) -> str:
     """A source value without regard to how it is typed, so that 1, 1.0 and 1,0 are one label."""
     try:
-        return f"{parse_number(value):g}"
+        return f"{read_small_number(value):g}"
     except ValueError:
         return unicodedata.normalize("NFKC", value).strip().casefold()
 

@@ -30,6 +30,13 @@ def read_number(text: str, decimal_mark: str | None = None) -> float:
     return readings.popitem()[1]
 
 
+def read_small_number(text: str) -> float:
+    """A score or a label, which has no thousands to group: either mark is decimal, and it may be a percentage."""
+    digits = text.strip().removesuffix("%")
+    number = read_number(digits, COMMA if COMMA in digits else POINT)
+    return number / 100 if text.strip().endswith("%") else number
+
+
 def decimal_mark_of(cells: Iterable[str]) -> str | None:
     """The mark of the cells that can be read in one way only, if there are such cells and they agree."""
     marks: set[str] = set()

@@ -17,7 +17,7 @@ from whowrote.tables.records import is_json, json_records, json_table
 from whowrote.tables.table import Aliases, File, Row, Table, plain
 from whowrote.tables.workbooks import workbook_table
 
-__all__ = ["MAX_BYTES", "MISSING", "File", "Reading", "Row", "Table", "parse_number", "plain", "read_table"]
+__all__ = ["MAX_BYTES", "MISSING", "File", "Reading", "Row", "Table", "plain", "read_table"]
 
 T = TypeVar("T")
 
@@ -45,12 +45,6 @@ def read_table(file: File, aliases: Aliases, also: Iterable[str] = (), *, readin
 
 def is_workbook(file: File) -> bool:
     return file.data.startswith((ZIP, OLD_EXCEL))
-
-
-def parse_number(cell: str) -> float:
-    """A number with a decimal point or comma, or a percentage. Never one with grouped thousands."""
-    text = cell.replace(",", ".").replace("−", "-").strip()
-    return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
 
 
 def _read_workbook(data: bytes, known: set[str], reading: Reading) -> Table:

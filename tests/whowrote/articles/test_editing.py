@@ -6,6 +6,7 @@ from django.contrib.messages import get_messages
 from tests.making import article_rows, command, make_pool
 from whowrote.articles.models import Generator, Pool
 from whowrote.articles.text.recipe import LeftOut
+from whowrote.errors import Refusal
 
 ARTICLES = "/admin/articles/article/"
 
@@ -117,3 +118,13 @@ def test_an_article_follows_its_new_story_into_that_split(researcher):
     pool = make_pool(article_rows(1) + article_rows(1, split="train"))
     save(researcher, pool.articles.get(key="test0-0-bot"), story="train0-0")
     assert pool.articles.get(key="test0-0-bot").split == "train"
+
+
+def test_nothing_else_gets_into_a_generated_source(researcher):
+    pool = make_pool(article_rows(2, "ab"))
+    pool.articles.filter(source="a").update(generator=Generator.objects.create(pool=pool, source="a", settings={}))
+    assert "were generated here" in save(researcher, pool.articles.filter(source="b").first(), source="A").text
+    with pytest.raises(Refusal, match="were generated here"):
+        make_pool(article_rows(2, "a", seed=1))
+    make_pool(article_rows(2, "a", seed=1), sources={"a": "a elsewhere"})
+    assert pool.articles.filter(source="a").count() == 2

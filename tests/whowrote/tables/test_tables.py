@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from tests.saving import LONG, saved, workbook
 from whowrote.errors import Refusal
 from whowrote.tables import reader
-from whowrote.tables.reader import File, Reading, parse_number, read_table
+from whowrote.tables.numbers import read_small_number
+from whowrote.tables.reader import File, Reading, read_table
 from whowrote.tables.writer import csv_chunks
 
 pytestmark = pytest.mark.same_everywhere
@@ -112,7 +113,7 @@ def test_what_is_written_runs_as_no_formula_and_reads_back_the_same(texts):
 
 
 def test_numbers_are_read_as_people_write_them():
-    assert [parse_number(cell) for cell in ("0,25", "25 %", "2.5E-1", " .25")] == [0.25] * 4
+    assert [read_small_number(cell) for cell in ("0,25", "25 %", "2.5E-1", " .25")] == [0.25] * 4
 
 
 def test_a_header_of_unknown_names_is_still_the_header():
