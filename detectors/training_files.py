@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from detectors.methods.cache import Cache
 from detectors.methods.interface import Method
 from whowrote.articles.text.recipe import Text
+from whowrote.server.file_cache import ArrayCache
 
 TEXTS = "training.json"
 
@@ -32,7 +32,7 @@ def load_texts(folder: Path) -> tuple[list[Text], np.ndarray]:
 
 def kept_measurements(folder: Path, method: Method, texts: Sequence[Text]) -> np.ndarray:
     """Measured once and for all, for a method that might measure differently another time."""
-    kept = Cache(folder, "measurements")
+    kept = ArrayCache(folder, "measurements")
     if "training" not in kept:
         kept["training"] = {"measured": method.measure([text.body for text in texts])}
     return kept["training"]["measured"]

@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 
 from results.statistics import formula, mixed
-from whowrote.server.keeping import Kept
+from whowrote.server.file_cache import CachedResult
 
 QUICK_ANSWERS = 20_000
 QUICK_WORK = 4_000_000
@@ -31,7 +32,9 @@ class StoredModel:
 
         levels = {name: [repr(level) for level in values] for name, values in factors.items()}
         members = {name: codes.tolist() for name, codes in groups.items()}
-        self.kept = Kept("mixed-models", [METHOD, slopes, correct.tolist(), levels, members, baselines])
+        self.kept = CachedResult(
+            settings.CACHE / "mixed-models", [METHOD, slopes, correct.tolist(), levels, members, baselines]
+        )
 
     @property
     def slow(self) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detectors.methods.cache import Cache
 from detectors.methods.fitting import Statistic
 from detectors.methods.interface import Context
 from detectors.methods.verdicts import signed_confidence
@@ -15,6 +14,7 @@ from whowrote.endpoints.client import Completion, Endpoint, check_url
 from whowrote.endpoints.reasoning import answer_of
 from whowrote.errors import Refusal
 from whowrote.options import option
+from whowrote.server.file_cache import ArrayCache
 
 QUESTION = (
     "Who wrote the body of the article in the next message: a human or an AI? And how sure are you, from 1 "
@@ -42,7 +42,9 @@ class LlmJudge(Statistic):
 
     def __init__(self, options: JudgeOptions, context: Context) -> None:
         super().__init__(options, context)
-        self.cache = Cache(context.cache, "judge", options.base_url, str(options.model), str(options.seed), QUESTION)
+        self.cache = ArrayCache(
+            context.cache, "judge", options.base_url, str(options.model), str(options.seed), QUESTION
+        )
         recorded = context.revisions.get(str(options.model))
         self.pinned = recorded.split(", ") if recorded else []
         """What the endpoint called its model when a saved detector was fitted. Empty in a new run."""

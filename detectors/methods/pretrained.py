@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from detectors.methods.cache import Cache
 from detectors.methods.fitting import Statistic
 from detectors.methods.zero_shot import ModelOptions
 from whowrote.errors import Refusal
 from whowrote.options import option
+from whowrote.server.file_cache import ArrayCache
 
 CHUNK = 64
 
@@ -51,7 +51,7 @@ class Pretrained(Statistic):
         if self.options.machine_label.casefold() not in folded:
             raise Refusal(f"State the machine label of {located.name}. Its labels are: {', '.join(labels)}.")
         self.context.note("What this model was trained on is not known here, and may include these articles.")
-        cache = Cache(self.context.cache, "logits", f"{located.name}@{located.revision}")
+        cache = ArrayCache(self.context.cache, "logits", f"{located.name}@{located.revision}")
         if missing := sorted({text for text in texts if text not in cache}, key=len):
             classifier = Classifier(located)
             for start in range(0, len(missing), CHUNK):

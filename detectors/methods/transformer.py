@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy.special import log_softmax
 
-from detectors.methods.cache import Cache
 from detectors.methods.fitting import against_human, calibrate
 from detectors.methods.interface import Method, Prediction, Predictor, Training
 from detectors.methods.zero_shot import ModelOptions
 from whowrote.options import option
+from whowrote.server.file_cache import ArrayCache
 
 PRESETS: dict[str, dict[str, Any]] = {
     "danish-paper": {"learning_rate": 2e-5, "batch_size": 24, "epochs": 5, "patience": 3, "keep": "accuracy"},
@@ -73,7 +73,7 @@ class Transformer(Method):
         def logits_of(texts: np.ndarray) -> np.ndarray:
             return classifier.logits(texts.tolist(), lambda share: self.context.report(0, ""))
 
-        saved = Cache(training.folder, located.name, located.revision)
+        saved = ArrayCache(training.folder, located.name, located.revision)
         if "weights" in saved:
             classifier.load_weights(saved["weights"])
         else:

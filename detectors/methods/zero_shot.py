@@ -8,10 +8,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from detectors.methods.cache import Cache
 from detectors.methods.fitting import Statistic
 from detectors.methods.interface import Context, Options
 from whowrote.options import ModelName, option
+from whowrote.server.file_cache import ArrayCache
 
 ENGLISH_MODEL = "HuggingFaceTB/SmolLM2-135M"
 MULTILINGUAL_MODEL = "Qwen/Qwen2.5-0.5B"
@@ -44,9 +44,9 @@ def readings(options: ModelOptions, context: Context, texts: Sequence[str]) -> l
     context.report(0, "Loading the model")
     located = [context.locate(name) for name in model_names(options, context)]
     versions = [f"{each.name}@{each.revision}" for each in located]
-    caches = [Cache(context.cache, "reading", version) for version in versions]
+    caches = [ArrayCache(context.cache, "reading", version) for version in versions]
     # The cross-entropy belongs to the pair, so the second model's own reading is cached without it.
-    caches += [Cache(context.cache, "cross", *versions)] if located[1:] else []
+    caches += [ArrayCache(context.cache, "cross", *versions)] if located[1:] else []
     if missing := [text for text in dict.fromkeys(texts) if not all(text in cache for cache in caches)]:
         from whowrote.neural.reading import read
 
@@ -65,7 +65,7 @@ def encoder_states(name: str, context: Context, texts: Sequence[str]) -> np.ndar
     from whowrote.neural.reading import read_states
 
     located = context.locate(name)
-    cache = Cache(context.cache, "states", f"{located.name}@{located.revision}")
+    cache = ArrayCache(context.cache, "states", f"{located.name}@{located.revision}")
     missing = [text for text in dict.fromkeys(texts) if text not in cache]
     for done, (index, states) in enumerate(read_states(located, missing) if missing else (), 1):
         cache[missing[index]] = {"states": states}

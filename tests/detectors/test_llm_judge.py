@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from django.core.management import CommandError
 
-from detectors.methods.cache import Cache
 from detectors.methods.llm_judge import QUESTION, signed_confidence
 from detectors.runs import make_method
 from tests.endpoints import completion, failure
 from tests.making import article_rows, command, make_pool
 from whowrote.errors import Refusal
+from whowrote.server.file_cache import ArrayCache
 
 TEXT = "The council met."
 
@@ -107,7 +107,7 @@ def test_a_real_abstention_is_paid_for_once(measure, reply):
 def test_an_entry_that_does_not_say_how_it_ended_counts_only_with_a_verdict(
     measure, endpoint, settings, cached, verdict
 ):
-    cache = Cache(settings.CACHE, "judge", endpoint.url, "mock", "0", QUESTION)
+    cache = ArrayCache(settings.CACHE, "judge", endpoint.url, "mock", "0", QUESTION)
     cache[TEXT] = {"reply": np.array(cached), "model": np.array("mock")}
     assert measure(completion("human 4")) == verdict
 

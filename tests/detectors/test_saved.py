@@ -12,12 +12,12 @@ from django.apps import apps
 from django.core.management import CommandError
 
 from detectors import runs
-from detectors.methods.cache import Cache
 from detectors.models import Run
 from tests.making import article_rows, command, make_pool, prose
 from whowrote.articles.models import Article, Pool
 from whowrote.errors import Refusal
 from whowrote.neural import loading
+from whowrote.server.file_cache import ArrayCache
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -158,7 +158,8 @@ def test_an_upgrade_pins_an_earlier_runs_own_model_and_keeps_its_weights(own_mod
     command("detect", "pool", "lora", "--model", "own", "--epochs", 1)
     before, run = judge("lora"), Run.objects.get()
     by_time = f"folder-{max(int(file.stat().st_mtime) for file in own_model.iterdir())}"
-    weights = Cache(run.folder, "own", run.revisions["own"]).folder.replace(Cache(run.folder, "own", by_time).folder)
+    weights = ArrayCache(run.folder, "own", run.revisions["own"]).folder
+    weights = weights.replace(ArrayCache(run.folder, "own", by_time).folder)
     Run.objects.update(language="", stored_recipe=None, model_names={}, revisions={"own": by_time})
     if since != "untouched":
         change_times(own_model)

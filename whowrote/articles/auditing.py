@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from django.conf import settings
 from pydantic import TypeAdapter
 
 from whowrote.articles.models import Pool
@@ -13,7 +14,7 @@ from whowrote.articles.text.recipe import Recipe, Text, as_shown
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
-from whowrote.server.keeping import Kept
+from whowrote.server.file_cache import CachedResult
 
 QUICK_ARTICLES = 2500
 AUDITED_FIELDS = ("key", "source", "story", "split", "headline", "subheading", "digest", "left_out", "original")
@@ -85,11 +86,11 @@ def is_at_hand(pool: Pool, *question: str) -> bool:
     return pool.articles.count() <= QUICK_ARTICLES or kept_for(pool, *question).exists()
 
 
-def kept_for(pool: Pool, *question: str) -> Kept:
+def kept_for(pool: Pool, *question: str) -> CachedResult:
     articles = list(pool.articles.order_by("id").values_list(*AUDITED_FIELDS))
-    return Kept("audits", [question, pool.language, vars(pool.recipe), articles])
+    return CachedResult(settings.CACHE / "audits", [question, pool.language, vars(pool.recipe), articles])
 
 
-def kept_outcome(kept: Kept, kind: type[T], work: Callable[[], T]) -> T:
+def kept_outcome(kept: CachedResult, kind: type[T], work: Callable[[], T]) -> T:
     adapter = TypeAdapter(kind)
     return adapter.validate_python(kept.outcome(lambda: adapter.dump_python(work(), mode="json")))
