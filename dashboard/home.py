@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from experiments.models import Study
@@ -12,7 +11,7 @@ from whowrote.articles.auditing import passes_audit
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import describe_pool
 from whowrote.jobs.models import Job, Worker
-from whowrote.web.pages import guarded, show
+from whowrote.web.pages import find, guarded, show
 
 
 class Step(NamedTuple):
@@ -64,15 +63,16 @@ def _path_context(pool: Pool | None) -> dict[str, object]:
 @guarded()
 def home(request: HttpRequest) -> HttpResponse:
     counted = Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
-    studies = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool").annotate(counted=counted)
-    pools = list(Pool.objects.order_by("-id")[:20])
+    visible_pools = Pool.objects.visible_to(request.user)
+    studies = Study.objects.filter(pool__in=visible_pools).exclude(purpose=Study.Purpose.PREVIEW)
+    pools = list(visible_pools.order_by("-id")[:20])
     return show(
         request,
         "admin/home.html",
         "Can people tell, and can a detector?",
         pools=pools,
-        studies=studies.order_by("-id")[:20],
-        jobs=Job.objects.wholes().unfinished()[:10],
+        studies=studies.select_related("pool").annotate(counted=counted).order_by("-id")[:20],
+        jobs=Job.objects.visible_to(request.user).wholes().unfinished()[:10],
         no_worker=not all(map(Worker.objects.serving, Job.Queue.values)),
         **_path_context(pools[0] if pools else None),
     )
@@ -80,7 +80,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @guarded("articles.view_pool")
 def pool(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Pool, pk=pk)
+    found = find(request, Pool.objects, pk)
     splits = ("finetune", "train", "validation", "test")
     counts = {split: Count("id", filter=Q(split=split)) for split in splits}
     return show(

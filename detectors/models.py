@@ -6,13 +6,17 @@ from django.urls import reverse
 
 from whowrote.articles.models import NAME_LENGTH, Pool
 from whowrote.articles.text.recipe import NO_RECIPE, Recipe
-from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
-from whowrote.names import unused_name
+from whowrote.names import find_named, unused_name
 from whowrote.options import build
+from whowrote.projects.models import ProjectRows
 
 IMPORTED = "imported"
 RESERVED_NAMES = {"humans", "majority"}
+
+
+class RunQuerySet(ProjectRows["Run"]):
+    pass
 
 
 class Run(models.Model):
@@ -33,6 +37,8 @@ class Run(models.Model):
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="detector_run")
     created_at = models.DateTimeField("created", auto_now_add=True)
 
+    objects = RunQuerySet.as_manager()
+
     class Meta:
         verbose_name = "detector run"
         ordering = ["id"]
@@ -46,10 +52,7 @@ class Run(models.Model):
 
     @classmethod
     def named(cls, pool: Pool, name: str) -> "Run":
-        if run := pool.detector_runs.filter(name=name).first():
-            return run
-        others = ", ".join(pool.detector_runs.values_list("name", flat=True)) or "none"
-        raise Refusal(f"{pool} has no detector run “{name}”. It has: {others}.")
+        return find_named(pool.detector_runs.all(), name, if_none=f"Run a detector on {pool} first.")
 
     @classmethod
     def add(cls, pool: Pool, name: str, **fields: object) -> "Run":

@@ -1,9 +1,10 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
@@ -22,7 +23,7 @@ from whowrote.options.forms import options_form
 from whowrote.tables.reading import Reading
 from whowrote.web import figures
 from whowrote.web.forms import PageForm, TableField
-from whowrote.web.pages import csv_download, done, form_page, guarded, require
+from whowrote.web.pages import csv_download, done, find, form_page, guarded, require
 
 
 class ScoresForm(options_form(Reading)):  # type: ignore[misc]
@@ -38,7 +39,11 @@ class UseForm(PageForm):
         max_length=TEXT_LENGTH,
         required=False,
     )
-    pool = forms.ModelChoiceField(Pool.objects.all(), label="Or score another pool", required=False)
+    pool = forms.ModelChoiceField(Pool.objects.none(), label="Or score another pool", required=False)
+
+    def __init__(self, pools: QuerySet[Pool], *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["pool"].queryset = pools  # type: ignore[attr-defined]
 
 
 def detection_form(*args: Any) -> PageForm:
@@ -54,7 +59,7 @@ def detection_form(*args: Any) -> PageForm:
 
 @guarded("detectors.add_run", "jobs.add_job")
 def detect(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
 
     @transaction.atomic
     def start(form: PageForm) -> HttpResponseBase:
@@ -68,7 +73,7 @@ def detect(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("detectors.add_run")
 def upload_scores(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
 
     def store(form: PageForm) -> HttpResponseBase:
         summary = import_scores(pool, form.cleaned_data["file"], build(Reading, form.cleaned_data))
@@ -89,13 +94,13 @@ def upload_scores(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("detectors.view_score")
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     return csv_download(f"{pool}-scores", score_rows(pool))
 
 
 @guarded("detectors.view_run")
 def run(request: HttpRequest, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(Run.objects.select_related("pool"), pk=pk)
+    found = find(request, Run.objects.select_related("pool"), pk)
 
     def use(form: UseForm) -> HttpResponseBase:
         require(request, "jobs.add_job")
@@ -107,7 +112,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponseBase:
     curves = figures.data_uri(figures.training_curves(found.curves)) if found.curves else None
     return form_page(
         request,
-        UseForm,
+        partial(UseForm, Pool.objects.visible_to(request.user)),
         use,
         "admin/run.html",
         f"Detector {found}",
@@ -121,7 +126,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("detectors.delete_run")
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(Run, pk=pk)
+    found = find(request, Run.objects, pk)
     if request.POST.get("name") != found.name:
         raise Refusal(f"To delete it, type its name: {found}.")
     delete_run(found)
@@ -131,4 +136,4 @@ def delete(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded("articles.view_article", "jobs.add_job")
 @require_POST
 def colour(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return follow(start_colouring(get_object_or_404(Article, pk=pk)))
+    return follow(start_colouring(find(request, Article.objects, pk)))

@@ -4,7 +4,6 @@ from typing import Any
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
 from generation import side_effects
 from generation.models import TunedModel
@@ -15,26 +14,29 @@ from whowrote.articles.models import Pool
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.web.pages import download, form_page, guarded
+from whowrote.web.pages import download, find, form_page, guarded
 
 
 @guarded("articles.change_pool", "jobs.add_job")
 def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     # The form goes on from the last run, so that what was tried on a few can be run on all.
     initial: dict[str, Any] = dict(request.session.get(f"generate {pk}", {"model": SMALL_MODEL}))
-    initial |= {"model": request.GET["model"], "base_url": ""} if "model" in request.GET else {}
+    if "model" in request.GET:
+        initial |= {"model": request.GET["model"], "base_url": ""}
 
     @transaction.atomic
     def start(form: forms.Form) -> HttpResponseBase:
         # A field that still shows its default leaves room for the preset.
         given = {name: value for name, value in form.cleaned_data.items() if value != form.fields[name].initial}
-        runs = single_runs(build(GenerationOptions, given))
+        options = build(GenerationOptions, given)
+        TunedModel.objects.require_visible(request.user, options.model)
+        runs = single_runs(options)
         request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 
     make_form = partial(options_form(GenerationOptions), initial=initial)
-    tuned = TunedModel.objects.values_list("name", flat=True)
+    tuned = TunedModel.objects.visible_to(request.user).values_list("name", flat=True)
     return form_page(
         request,
         make_form,
@@ -51,11 +53,17 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("generation.add_tunedmodel", "jobs.add_job")
 def tune(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
+
+    def start(form: forms.Form) -> HttpResponseBase:
+        options = build(TuningOptions, form.cleaned_data)
+        TunedModel.objects.require_visible(request.user, [options.model])
+        return follow(start_tuning(pool, options))
+
     return form_page(
         request,
         options_form(TuningOptions),
-        lambda form: follow(start_tuning(pool, build(TuningOptions, form.cleaned_data))),
+        start,
         "admin/tune.html",
         "Fine-tune",
         pool=pool,
@@ -67,5 +75,5 @@ def tune(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.view_article")
 def training_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     return download(f"{pool}-training.jsonl", "application/jsonl", training_lines(pool))

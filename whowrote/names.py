@@ -1,5 +1,21 @@
 from collections.abc import Container
 from itertools import count
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+from whowrote.errors import Refusal
+
+Row = TypeVar("Row", bound=Model)
+
+
+def find_named(rows: QuerySet[Row], name: str, *, field: str = "name", if_none: str) -> Row:
+    """The row with this name, or a refusal that lists the names among `rows`, or says `if_none`."""
+    if row := rows.filter(**{field: name}).first():
+        return row
+    others = ", ".join(rows.values_list(field, flat=True))
+    advice = f"There are: {others}." if others else if_none
+    raise Refusal(f"There is no {rows.model._meta.verbose_name} “{name}”. {advice}")
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

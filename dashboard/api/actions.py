@@ -14,8 +14,10 @@ from rest_framework.response import Response
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import enqueue
 from whowrote.options.serializers import options_serializer
+from whowrote.projects.models import ProjectRows
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.reading import Reading
+from whowrote.web.pages import visible
 
 ID = r"[0-9]{1,18}"
 
@@ -49,11 +51,25 @@ class PoolFilterSerializer(serializers.Serializer):
     pool = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
+class VisibleRowField(serializers.PrimaryKeyRelatedField):
+    """The id of a row that the account may see."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"pk_field": serializers.IntegerField()} | kwargs)
+
+    def get_queryset(self) -> QuerySet:
+        return visible(self.context["request"], super().get_queryset())
+
+
 class Resource(viewsets.GenericViewSet):
     needs: dict[str, list[str]] = {}
     """The permissions of each further action."""
     lookup_value_regex = ID
     http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    def get_queryset(self) -> QuerySet:
+        rows = super().get_queryset()
+        return visible(self.request, rows) if isinstance(rows, ProjectRows) else rows
 
     def given(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
         source = self.request.data
@@ -62,7 +78,7 @@ class Resource(viewsets.GenericViewSet):
             source = self.request.query_params.copy()
             for name in source.keys() - serializer().fields.keys():
                 del source[name]
-        checked = serializer(data=source)
+        checked = serializer(data=source, context=self.get_serializer_context())
         checked.is_valid(raise_exception=True)
         return dict(checked.validated_data)
 

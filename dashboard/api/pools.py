@@ -13,6 +13,7 @@ from dashboard.api.actions import (
     PoolFilterSerializer,
     Resource,
     UploadSerializer,
+    VisibleRowField,
     file_of,
     get,
     post,
@@ -26,6 +27,7 @@ from detectors.methods import METHODS, method_class
 from detectors.models import Run
 from detectors.runs import start_detection
 from detectors.saved import start_application, start_judging
+from generation.models import TunedModel
 from generation.options import GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
 from generation.tuning import start_tuning
@@ -46,6 +48,7 @@ from whowrote.jobs.models import Job
 from whowrote.jobs.queue import cancel_job, resume_job
 from whowrote.options import build
 from whowrote.options.serializers import KnownKeysOnly, options_serializer
+from whowrote.projects.models import Project
 from whowrote.projects.roles import VIEW_RESULTS
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import csv_download
@@ -119,6 +122,9 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         "results": [VIEW_RESULTS],
     }
 
+    def perform_create(self, serializer: serializers.BaseSerializer) -> None:
+        serializer.save(project=Project.for_new_pools_of(self.request.user))
+
     @post(ArticlesUploadSerializer, upload=True)
     def import_articles(self, request: Request, pk: str) -> Response:
         pool, given = self.get_object(), self.given(ArticlesUploadSerializer)
@@ -162,16 +168,15 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
     @transaction.atomic
     def generate(self, request: Request, pk: str) -> Response:
         pool, given = self.get_object(), self.given(GenerationSerializer)
-        return queued(
-            *(
-                start_generation(pool, run, sample=given["sample"])
-                for run in single_runs(build(GenerationOptions, given))
-            )
-        )
+        options = build(GenerationOptions, given)
+        TunedModel.objects.require_visible(request.user, options.model)
+        return queued(*(start_generation(pool, run, sample=given["sample"]) for run in single_runs(options)))
 
     @starts_jobs(TuningSerializer)
     def finetune(self, request: Request, pk: str) -> Response:
-        return queued(start_tuning(self.get_object(), build(TuningOptions, self.given(TuningSerializer))))
+        pool, options = self.get_object(), build(TuningOptions, self.given(TuningSerializer))
+        TunedModel.objects.require_visible(request.user, [options.model])
+        return queued(start_tuning(pool, options))
 
     @starts_jobs(DetectionSerializer)
     def detect(self, request: Request, pk: str) -> Response:
@@ -242,9 +247,7 @@ class RunSerializer(KnownKeysOnly, serializers.ModelSerializer):
 
 
 class UseSerializer(KnownKeysOnly):
-    pool = serializers.PrimaryKeyRelatedField(
-        queryset=Pool.objects.all(), required=False, pk_field=serializers.IntegerField()
-    )
+    pool = VisibleRowField(queryset=Pool.objects.all(), required=False)
     text = serializers.CharField(required=False, max_length=TEXT_LENGTH)
 
 

@@ -15,6 +15,7 @@ from whowrote.articles import editing
 from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
+from whowrote.projects.models import Project
 from whowrote.web.forms import as_form_error
 from whowrote.web.listing import Page, filtered_by
 
@@ -56,7 +57,11 @@ class PoolAdmin(Page):
         return pool.machine
 
     def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
-        obj.save(update_fields=self.fields if change else None)
+        if change:
+            obj.save(update_fields=self.fields)
+        else:
+            obj.project = Project.for_new_pools_of(request.user)
+            obj.save()
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         response = super().change_view(request, object_id, *args, **kwargs)

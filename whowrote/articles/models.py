@@ -8,8 +8,9 @@ from django.urls import reverse
 
 from whowrote.articles.text.recipe import HUMAN, NO_RECIPE, SPLITS, LeftOut, Recipe, Text
 from whowrote.articles.text.sentences import count_words
-from whowrote.errors import Refusal
+from whowrote.names import find_named
 from whowrote.options import build
+from whowrote.projects.models import Project, ProjectRows
 
 NAME_LENGTH = 200
 TEXT_LENGTH = 200_000
@@ -19,12 +20,19 @@ def digest_of(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
+class PoolQuerySet(ProjectRows["Pool"]):
+    path_to_project = "project"
+
+
 class Pool(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, editable=False, related_name="pools")
     name = models.CharField(max_length=100, unique=True)
     language = models.CharField(max_length=30, default="en", help_text="Of the articles, such as en, da or ru.")
     stored_recipe = models.JSONField(null=True, editable=False)
     fixes = models.JSONField(default=list, editable=False, help_text="The audit's fixes that are in force.")
     created_at = models.DateTimeField("created", auto_now_add=True)
+
+    objects = PoolQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]
@@ -32,17 +40,19 @@ class Pool(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # Not the field's default, which migrations would call before the projects' table is as it is now.
+        if self.project_id is None:
+            self.project = Project.default()
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("pool", args=[self.pk])
 
     @classmethod
     def named(cls, name: str) -> "Pool":
-        if pool := cls.objects.filter(name=name).first():
-            return pool
-        others = ", ".join(cls.objects.values_list("name", flat=True))
-        raise Refusal(
-            f"There is no pool “{name}”. " + (f"There are: {others}." if others else "Import articles first.")
-        )
+        """For the command line, which sees every project."""
+        return find_named(cls.objects.all(), name, if_none="Import articles first.")
 
     @property
     def recipe(self) -> Recipe:
@@ -73,7 +83,7 @@ class Generator(models.Model):
         return self.source
 
 
-class ArticleQuerySet(models.QuerySet["Article"]):
+class ArticleQuerySet(ProjectRows["Article"]):
     def usable(self) -> "ArticleQuerySet":
         return self.filter(left_out="", words__gt=0)
 

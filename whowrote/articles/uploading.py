@@ -8,7 +8,7 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponseBase, QueryDict
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils import timezone
 
 from whowrote.articles.files import count_texts, import_articles, new_texts
@@ -19,7 +19,7 @@ from whowrote.errors import Refusal
 from whowrote.tables.reader import File
 from whowrote.tables.reading import UnclearFile
 from whowrote.web.forms import PageForm, TableField
-from whowrote.web.pages import done, form_page, guarded, show
+from whowrote.web.pages import done, find, form_page, guarded, show
 
 KEPT = timedelta(days=1)
 SHOWN_ROWS = 5
@@ -35,7 +35,7 @@ class UploadForm(PageForm):
 
 @guarded("articles.add_article")
 def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
 
     def keep(form: UploadForm) -> HttpResponseBase:
         # What is only unclear is asked about in the preview.
@@ -45,7 +45,7 @@ def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
         folder = uuid.uuid4()
         for name, file in form.cleaned_data.items():
             if file:
-                default_storage.save(f"uploads/{folder}-{name}", ContentFile(file.data))
+                default_storage.save(_path(pool, folder, name), ContentFile(file.data))
         return redirect("pool-preview", pk, folder)
 
     lead = "You will see how the file is read before anything is stored."
@@ -64,8 +64,8 @@ def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.add_article")
 def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
-    file, truth = _kept(folder, "file"), _kept(folder, "truth")
+    pool = find(request, Pool.objects, pk)
+    file, truth = _kept(pool, folder, "file"), _kept(pool, folder, "truth")
     if not file:
         return done(request, "That upload has been imported or is no longer kept.", pool)
 
@@ -82,7 +82,7 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
         if "import" in posted:
             summary = import_articles(pool.name, sheet)
             for name in ("file", "truth"):
-                default_storage.delete(f"uploads/{folder}-{name}")
+                default_storage.delete(_path(pool, folder, name))
             return done(request, summary, pool)
         added, repeats = new_texts(pool, sheet)
         context |= {"texts": added[:SHOWN_ROWS], "count": count_texts(added, "This will add"), "repeats": repeats}
@@ -95,8 +95,13 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
     return show(request, "admin/preview.html", "Check the file", pool=pool, tab="upload", **context)
 
 
-def _kept(folder: uuid.UUID, name: str) -> File | None:
-    path = f"uploads/{folder}-{name}"
+def _path(pool: Pool, folder: uuid.UUID, name: str) -> str:
+    """It names the pool, so that an upload can be read only by those who see its pool."""
+    return f"uploads/{pool.pk}-{folder}-{name}"
+
+
+def _kept(pool: Pool, folder: uuid.UUID, name: str) -> File | None:
+    path = _path(pool, folder, name)
     if not default_storage.exists(path):
         return None
     with default_storage.open(path) as stream:

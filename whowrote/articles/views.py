@@ -2,7 +2,6 @@ import dataclasses
 from functools import partial
 
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
 from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.exporting import article_rows
@@ -15,12 +14,12 @@ from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.web.pages import csv_download, done, form_page, guarded, show
+from whowrote.web.pages import csv_download, done, find, form_page, guarded, show
 
 
 @guarded("articles.change_pool")
 def prepare(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     return form_page(
         request,
         partial(options_form(RecipeOptions), initial=dataclasses.asdict(pool.recipe) if pool.stored_recipe else {}),
@@ -37,7 +36,7 @@ def prepare(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.change_pool")
 def split(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     return form_page(
         request,
         options_form(Shares),
@@ -54,7 +53,7 @@ def split(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.change_pool")
 def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     if request.method == "POST":
         if "undo" in request.POST:
             return follow(start_undoing(pool, request.POST.getlist("undo")))
@@ -69,7 +68,7 @@ def audit(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.change_pool")
 def try_fixes(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     expected = forecast_or_job(pool, request.GET.getlist("fix") or [EVERYTHING])
     if isinstance(expected, Job):
         return follow(expected)
@@ -78,7 +77,7 @@ def try_fixes(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("articles.view_article")
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     if "originals" in request.GET:
         return csv_download(f"{pool}-originals", article_rows(pool, originals=True))
     return csv_download(f"{pool}-articles", article_rows(pool, left_out_too="all" in request.GET))

@@ -16,7 +16,7 @@ class JobAdmin(Listing):
     empty_text = "Generation, tuning and detectors run as jobs. Start one from a pool."
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return Job.objects.wholes().defer("arguments", "details")
+        return Job.objects.visible_to(request.user).wholes().defer("arguments", "details")
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         return redirect(self.get_object(request, object_id) or "admin:index")

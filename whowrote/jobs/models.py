@@ -5,12 +5,14 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from whowrote.projects.models import ProjectRows
+
 LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 SILENCE = timedelta(seconds=20)
 """A worker that has not been heard from for this long counts as gone."""
 
 
-class JobQuerySet(models.QuerySet["Job"]):
+class JobQuerySet(ProjectRows["Job"]):
     def claimable(self) -> "JobQuerySet":
         """Waiting, or running under a lease that nobody renews."""
         abandoned = models.Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())

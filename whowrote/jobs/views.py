@@ -1,16 +1,16 @@
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from whowrote.jobs.models import Job, Worker
 from whowrote.jobs.queue import ACTIONS, enqueue
 from whowrote.web import figures
-from whowrote.web.pages import guarded, show
+from whowrote.web.pages import find, guarded, show
 
 
 @guarded("jobs.view_job")
 def job(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Job.objects.select_related("pool"), pk=pk)
+    found = find(request, Job.objects.select_related("pool"), pk)
     also = [each for each in request.GET.get("also", "").split(",") if each.isdecimal() and len(each) < 18]
     jobs = [found, *found.pool.jobs.filter(pk__in=also).order_by("id")]
     curve = found.details.get("curve", [])
@@ -30,7 +30,7 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
 @guarded("jobs.change_job")
 @require_POST
 def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    found = get_object_or_404(Job, pk=pk)
+    found = find(request, Job.objects, pk)
     if action not in ACTIONS:
         raise Http404
     ACTIONS[action](found)

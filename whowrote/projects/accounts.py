@@ -1,4 +1,4 @@
-"""An account's API token, and the rule that a site keeps an administrator."""
+"""An account's first project, its API token, and the rule that a site keeps an administrator."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -8,6 +8,13 @@ from django.db import transaction
 from rest_framework.authtoken.models import Token
 
 from whowrote.errors import Refusal
+from whowrote.projects.models import Project
+
+
+def join_default_project(*, instance: User, created: bool, **kwargs: Any) -> None:
+    """After an account is saved."""
+    if created:
+        Project.default().members.add(instance)
 
 
 @transaction.atomic

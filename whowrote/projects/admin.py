@@ -16,6 +16,7 @@ from rest_framework.authtoken.models import TokenProxy
 
 from whowrote.errors import Refusal
 from whowrote.projects.accounts import require_another_administrator, revoke_tokens
+from whowrote.projects.models import Membership
 from whowrote.web.pages import guarded
 
 # Tokens are made on the API page and shown once, so their own admin page goes.
@@ -89,6 +90,7 @@ class UserAdmin(auth_admin.UserAdmin):
         """The accounts alone are named: Django would name a token by its key."""
         require_another_administrator(objs)
         _, counts, permissions_needed, protected = super().get_deleted_objects(objs, request)
+        counts.pop(Membership._meta.verbose_name_plural, None)
         return [account.get_username() for account in objs], counts, permissions_needed, protected
 
     @transaction.atomic

@@ -38,7 +38,9 @@ def restore_backup(source: Path) -> None:
             cursor.execute("SELECT 1 FROM articles_pool LIMIT 1")
             if cursor.fetchone():
                 raise Refusal("This site has data already. Restore into an empty database and data folder.")
-    executor.migrate(leaves)
+    # An app that came later is undone too, so that its migrations meet the restored rows.
+    later_apps = executor.loader.migrated_apps - {app for app, _ in leaves}
+    executor.migrate([*leaves, *((app, None) for app in sorted(later_apps))])
     tables = kept_tables(then)
     with archive, transaction.atomic(), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):

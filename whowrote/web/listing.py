@@ -2,12 +2,34 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
+
+from whowrote.projects.models import ProjectRows
+from whowrote.web.pages import visible
+
+
+def _points_into_a_project(field: Any) -> bool:
+    return field.is_relation and isinstance(field.related_model._default_manager.all(), ProjectRows)
+
+
+class VisibleChoices(admin.RelatedFieldListFilter):
+    """Every list's filter by a pool, a study or the like."""
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
+        return [(row.pk, str(row)) for row in visible(request, field.related_model._default_manager)]
+
+
+admin.FieldListFilter.register(_points_into_a_project, VisibleChoices, take_priority=True)
 
 
 class Page(admin.ModelAdmin):
-    """A list that says what to do when it is empty, and forms that stand under their pool or study."""
+    """A list that says what to do when it is empty, and forms that stand under their pool or study.
+
+    Its rows, and the choices in its forms, are those that the account may see.
+    """
 
     empty_text = ""
     show_facets = admin.ShowFacets.NEVER
@@ -17,6 +39,10 @@ class Page(admin.ModelAdmin):
     def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         """The pool or study whose tabs stand above the page, and the current tab."""
         return {}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rows = super().get_queryset(request)
+        return visible(request, rows) if isinstance(rows, ProjectRows) else rows
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         title = str(self.model._meta.verbose_name_plural).capitalize()
@@ -38,6 +64,8 @@ class Page(admin.ModelAdmin):
         if field and db_field.is_relation:
             # Without the add, change and view icons that the admin puts beside a choice.
             field.widget = getattr(field.widget, "widget", field.widget)
+        if isinstance(field, forms.ModelChoiceField) and _points_into_a_project(db_field):
+            field.queryset = visible(request, field.queryset)
         return field
 
 
@@ -56,4 +84,7 @@ class Listing(Page):
 def filtered_by(request: HttpRequest, model: Any, field: str) -> Any:
     """The row that a list is filtered by, if it is."""
     pk = request.GET.get(f"{field}__id__exact", "")
-    return model.objects.filter(pk=pk).first() if pk.isdecimal() and len(pk) < 18 else None
+    if not pk.isdecimal() or len(pk) >= 18:
+        return None
+    rows = model.objects.filter(pk=pk)
+    return (visible(request, rows) if isinstance(rows, ProjectRows) else rows).first()

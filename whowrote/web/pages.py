@@ -1,4 +1,4 @@
-"""What the researcher's pages share: the guard, the frame, forms that do one thing, and downloads."""
+"""What the researcher's pages share: the guard, look-ups, the frame, forms that do one thing, and downloads."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -9,11 +9,13 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import Manager, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from whowrote.errors import Refusal
+from whowrote.projects.models import ProjectRows, Row
 from whowrote.tables.writer import csv_chunks
 
 View = Callable[..., Any]
@@ -43,6 +45,19 @@ def guarded(*permissions: str) -> Callable[[View], View]:
 def require(request: HttpRequest, *permissions: str) -> None:
     if not request.user.has_perms(permissions):
         raise PermissionDenied
+
+
+def find(request: HttpRequest, rows: QuerySet[Row] | Manager[Row], pk: int) -> Row:
+    """The row that an address names. One of another project is not found, exactly like one that does not exist."""
+    return get_object_or_404(visible(request, rows), pk=pk)
+
+
+def visible(request: HttpRequest, rows: QuerySet[Row] | Manager[Row]) -> QuerySet[Row]:
+    """`visible_to` for code that serves any table. A table that does not say whose its rows are is an error."""
+    queryset = rows.all()
+    if not isinstance(queryset, ProjectRows):
+        raise TypeError(f"The queryset of {queryset.model.__name__} must derive from ProjectRows.")
+    return queryset.visible_to(request.user)
 
 
 def show(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
