@@ -4,8 +4,8 @@ FROM python:3.12-slim
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 
 COPY . /source
-RUN pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" "$(grep -o 'torch==[0-9.]*' /source/pyproject.toml)" \
-    && pip install --no-cache-dir "/source[ml]" \
+RUN pip install --no-cache-dir --constraint /source/constraints.txt --no-deps --index-url "$TORCH_INDEX" torch \
+    && pip install --no-cache-dir --constraint /source/constraints.txt "/source[ml]" \
     && useradd --create-home --uid 1000 whowrote \
     && install --directory --owner whowrote --mode 700 /data
 

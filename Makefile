@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test test-scaled-out lint messages
+.PHONY: demo install test test-scaled-out lint lock messages
 
 demo: install
 	$(BIN)/whowrote demo $(ARGS)
@@ -25,9 +25,18 @@ messages: install
 	$(BIN)/python manage.py makemessages --all --no-location --no-obsolete --ignore tests --ignore benchmarks
 	$(BIN)/python manage.py compilemessages --ignore .venv
 
+# Moves constraints.txt to the newest versions in the ranges. With UPGRADE= it changes only what a new range needs.
+# CUDA's packages are left to torch, since they depend on which build of it is installed.
+UPGRADE ?= --upgrade
+lock:
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --fork-strategy fewest $(UPGRADE) \
+		--no-python-downloads --no-annotate --custom-compile-command "make lock" --quiet --output-file constraints.txt
+	grep -vE '^(cuda-|nvidia-|triton=)' constraints.txt > constraints.new
+	mv constraints.new constraints.txt
+
 install: .venv/installed
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --editable ".[ml,dev]"
+	$(BIN)/pip install --constraint constraints.txt --editable ".[ml,dev]"
 	touch $@
