@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from whowrote.articles.dependents import Dependent
 from whowrote.articles.models import NAME_LENGTH, Pool
 from whowrote.articles.text.recipe import NO_RECIPE, Recipe
 from whowrote.jobs.models import Job
@@ -72,6 +73,11 @@ class Run(models.Model):
     def scores_by_body(self, variant: str = "") -> dict[tuple[str, str], float]:
         rows = self.scores.filter(variant=variant).values_list("article", "digest", "p_machine")
         return {(article, digest): chance for article, digest, chance in rows}
+
+
+def runs_on(pool: Pool) -> list[Dependent]:
+    names = pool.detector_runs.values_list("name", flat=True)
+    return [Dependent("Detector run", name, holds_scores=True) for name in names]
 
 
 class Score(models.Model):

@@ -14,6 +14,7 @@ from detectors.methods import method_class
 from detectors.methods.interface import Context, Method
 from detectors.models import Run, Score
 from detectors.scoring import Scored, Scoring
+from whowrote.articles.dependents import dependents_of
 from whowrote.articles.models import Pool, digest_of
 from whowrote.articles.text.recipe import Text
 from whowrote.errors import Refusal
@@ -88,10 +89,9 @@ def run_part(
 
 def delete_run(run: Run) -> None:
     """A row in an opened study's results stays, so that nobody can drop a detector after seeing how it did."""
-    if studies := ", ".join(
-        run.pool.studies.filter(parent=None, opened_at__isnull=False).values_list("slug", flat=True)
-    ):
-        raise Refusal(f"{run} stands in the results of {studies}, so it cannot be deleted.")
+    reporting = [dependent.name for dependent in dependents_of(run.pool) if dependent.reports_scores]
+    if reporting:
+        raise Refusal(f"{run} stands in the results of {', '.join(reporting)}, so it cannot be deleted.")
     run.delete()
     if run.saved:
         shutil.rmtree(run.folder, ignore_errors=True)

@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from whowrote.projects.token_page import api_token
+from whowrote.web.routes import MOUNTED
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -19,17 +20,10 @@ def health(request: HttpRequest) -> HttpResponse:
 admin.autodiscover()
 
 urlpatterns = [
-    path("s/", include("experiments.survey.urls")),
     path("healthz", health),
-    path("api/", include("dashboard.api.urls")),
     path("admin/api-token/", api_token, name="api-token"),
-    path("admin/", include("dashboard.urls")),
-    path("admin/", include("results.urls")),
-    path("admin/", include("experiments.urls")),
-    path("admin/", include("generation.urls")),
-    path("admin/", include("detectors.urls")),
-    path("admin/", include("whowrote.articles.urls")),
-    path("admin/", include("whowrote.jobs.urls")),
+    *(path(prefix, include(module)) for module, prefix in MOUNTED.items()),
+    # After the apps' own pages, since it answers every address that is left.
     path("admin/", admin.site.urls),
     path("", RedirectView.as_view(pattern_name="admin:index")),
 ]

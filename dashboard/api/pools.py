@@ -27,6 +27,7 @@ from detectors.methods import METHODS, method_class
 from detectors.models import Run
 from detectors.runs import start_detection
 from detectors.saved import start_application, start_judging
+from experiments.permissions import VIEW_RESULTS
 from generation.models import TunedModel
 from generation.options import GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
@@ -49,7 +50,6 @@ from whowrote.jobs.queue import cancel_job, resume_job
 from whowrote.options import build
 from whowrote.options.serializers import KnownKeysOnly, options_serializer
 from whowrote.projects.models import Project
-from whowrote.projects.roles import VIEW_RESULTS
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import csv_download
 

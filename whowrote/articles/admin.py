@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from whowrote.articles import editing
+from whowrote.articles.dependents import dependents_of
 from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
@@ -76,9 +77,7 @@ class PoolAdmin(Page):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts in place of a list of every article, and a refusal while a study or scores depend on it."""
         pool = objs[0]
-        protected = [f"Study: {s}" for s in pool.studies.filter(parent=None)] + [
-            f"Detector run: {r}" for r in pool.detector_runs.all()
-        ]
+        protected = [str(dependent) for dependent in dependents_of(pool)]
         return [str(pool)], {"articles": pool.articles.count()}, set(), protected
 
 

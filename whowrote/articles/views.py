@@ -4,6 +4,7 @@ from functools import partial
 from django.http import HttpRequest, HttpResponseBase
 
 from whowrote.articles.auditing import audit_or_job
+from whowrote.articles.dependents import dependents_of
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.fixing import EVERYTHING, fixes_in_force, forecast_or_job, start_fixing, start_undoing
 from whowrote.articles.models import Pool
@@ -72,7 +73,10 @@ def try_fixes(request: HttpRequest, pk: int) -> HttpResponseBase:
     expected = forecast_or_job(pool, request.GET.getlist("fix") or [EVERYTHING])
     if isinstance(expected, Job):
         return follow(expected)
-    return show(request, "admin/fixes.html", "Before you fix", forecast=expected, pool=pool, tab="audit")
+    has_scores = any(dependent.holds_scores for dependent in dependents_of(pool))
+    return show(
+        request, "admin/fixes.html", "Before you fix", forecast=expected, has_scores=has_scores, pool=pool, tab="audit"
+    )
 
 
 @guarded("articles.view_article")

@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from whowrote.jobs.kinds import KINDS
 from whowrote.projects.models import ProjectRows
 
 LEASE = timedelta(seconds=settings.LEASE_SECONDS)
@@ -67,6 +68,10 @@ class Job(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+
+    @property
+    def details_template(self) -> str:
+        return KINDS[self.kind].details_template
 
     @property
     def percent(self) -> int:

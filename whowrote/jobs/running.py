@@ -14,29 +14,10 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from whowrote.errors import Refusal
+from whowrote.jobs.kinds import KINDS
 from whowrote.jobs.models import LEASE, Job, JobQuerySet
 
 logger = logging.getLogger(__name__)
-
-KINDS = {
-    "prepare": "whowrote.articles.preparing.run_preparation",
-    "audit": "whowrote.articles.auditing.run_audit",
-    "forecast": "whowrote.articles.fixing.run_forecast",
-    "fix": "whowrote.articles.fixing.run_fixing",
-    "undo": "whowrote.articles.fixing.run_undoing",
-    "tune": "generation.tuning.run_tuning",
-    "generate": "generation.runs.run_generation",
-    "generate-part": "generation.runs.run_part",
-    "detect-part": "detectors.runs.run_part",
-    "detect": "detectors.runs.run_detection",
-    "apply": "detectors.saved.run_application",
-    "judge": "detectors.saved.run_judging",
-    "colour": "detectors.colouring.run_colouring",
-    "rehearse": "experiments.survey.rehearsal.run_rehearsal",
-    "plan": "results.planning.run_planning",
-    "model": "results.fitting.run_fitting",
-}
-"""Each takes a Progress and the job's arguments, and returns a sentence on what it did."""
 
 MAX_ATTEMPTS = 3
 ML_PACKAGES = {"torch", "transformers", "peft", "huggingface_hub"}
@@ -106,7 +87,7 @@ def run(progress: Progress) -> None:
                 f"little memory for the model, or a full disk. Its last words: {job.message or 'none'}"
             )
         with _renewing(progress):
-            summary = import_string(KINDS[job.kind])(progress, **job.arguments)
+            summary = import_string(KINDS[job.kind].runner)(progress, **job.arguments)
     except LeaseLost:
         return
     except (OperationalError, InterfaceError) as error:

@@ -2,28 +2,32 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from whowrote.jobs.kinds import NEXT_STEPS
 from whowrote.jobs.models import Job, Worker
 from whowrote.jobs.queue import ACTIONS, enqueue
-from whowrote.web import figures
 from whowrote.web.pages import find, guarded, show
 
 
 @guarded("jobs.view_job")
 def job(request: HttpRequest, pk: int) -> HttpResponse:
-    found = find(request, Job.objects.select_related("pool"), pk)
+    first = find(request, Job.objects.select_related("pool"), pk)
     also = [each for each in request.GET.get("also", "").split(",") if each.isdecimal() and len(each) < 18]
-    jobs = [found, *found.pool.jobs.filter(pk__in=also).order_by("id")]
-    curve = found.details.get("curve", [])
+    jobs = [first, *first.pool.jobs.filter(pk__in=also).order_by("id")]
+
+    live = any(each.is_unfinished for each in jobs)
+    next_steps = []
+    if first.state == Job.State.DONE and not live and first.kind in NEXT_STEPS:
+        next_steps = NEXT_STEPS[first.kind](first)
+
     return show(
         request,
         "admin/job.html",
-        f"{len(jobs)} jobs" if jobs[1:] else found.title,
-        first=found,
+        f"{len(jobs)} jobs" if len(jobs) > 1 else first.title,
         jobs=jobs,
-        live=any(each.is_unfinished for each in jobs),
-        pool=found.pool,
+        live=live,
+        next_steps=next_steps,
+        pool=first.pool,
         no_worker=any(each.state == Job.State.QUEUED and not Worker.objects.serving(each.queue) for each in jobs),
-        curve=figures.data_uri(figures.training_curves([curve])) if curve[1:] else None,
     )
 
 

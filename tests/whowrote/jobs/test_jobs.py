@@ -7,6 +7,7 @@ from django.utils import timezone
 from tests.making import finish, make_pool
 from whowrote.errors import Refusal
 from whowrote.jobs import running
+from whowrote.jobs.kinds import KINDS, Kind
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import cancel_job, create_job, resume_job
 from whowrote.jobs.running import LeaseLost, claim
@@ -24,7 +25,7 @@ def work(progress, outcome):
 
 @pytest.fixture
 def new_job(monkeypatch):
-    monkeypatch.setitem(running.KINDS, "test", f"{__name__}.work")
+    monkeypatch.setitem(KINDS, "test", Kind(f"{__name__}.work"))
     return lambda outcome=1: create_job("test", "A test", make_pool(), outcome=outcome)
 
 
@@ -80,8 +81,10 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason(new_job):
     ],
 )
 def test_a_failure_is_readable_on_the_jobs_page(new_job, researcher, monkeypatch, outcome, message):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    job = finish(new_job(outcome))
+    job = new_job(outcome)
+    with monkeypatch.context() as without_ml:
+        without_ml.setitem(sys.modules, "torch", None)
+        finish(job)
     assert job.state == "failed"
     assert message in job.message
     assert message.replace('"', "&quot;") in researcher.get(job.get_absolute_url()).text
