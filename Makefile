@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Needs Node.js. Prettier has no dependencies, so this version is all its lock.
+PRETTIER := npx --yes prettier@3.10.3 --log-level warn
 
-.PHONY: demo install test test-scaled-out lint lock messages
+.PHONY: demo install test test-scaled-out format lint lock messages
 
 demo: install
 	$(BIN)/whowrote demo $(ARGS)
@@ -13,9 +15,15 @@ test: install
 test-scaled-out: install
 	$(BIN)/python -m tests.sites.services $(BIN)/pytest -m "not model and not browser and not same_everywhere" $(ARGS)
 
+format: install
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(PRETTIER) --write static
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(PRETTIER) --check static
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings

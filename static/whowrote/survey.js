@@ -2,21 +2,32 @@
 (() => {
   const form = document.querySelector("form");
   if (!form) return;
-  const BEAT = 45000, IDLE = 120000;
+  const BEAT_MS = 45000;
+  const IDLE_MS = 120000;
   const signals = { touch: navigator.maxTouchPoints > 1 };
   // A question's name can hide the form's own property of that name, so none is used.
-  const action = form.getAttribute("action"), step = form.querySelector("[name=step]")?.value;
+  const action = form.getAttribute("action");
+  const step = form.querySelector("[name=step]")?.value;
   const answers = () => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
-  let lastUse = performance.now(), earlierMs = 0, leaving = false;
+  let lastUse = performance.now();
+  let earlierMs = 0;
+  let leaving = false;
 
   // Translators rewrite the page's own words, whichever browser they belong to.
-  const heading = document.querySelector("h1"), wording = heading.textContent, language = document.documentElement.lang;
+  const heading = document.querySelector("h1");
+  const wording = heading.textContent;
+  const language = document.documentElement.lang;
   const currentSignals = () => {
-    signals.translated ||= heading.textContent !== wording || document.documentElement.lang !== language
-      || /translated/.test(document.documentElement.className);
+    signals.translated ||=
+      heading.textContent !== wording ||
+      document.documentElement.lang !== language ||
+      /translated/.test(document.documentElement.className);
     return { ...signals, page_ms: String(Math.round(earlierMs + performance.now())) };
   };
-  const sent = () => Object.entries(currentSignals()).filter(([, value]) => value).map(([name, value]) => [name, value === true ? "1" : value]);
+  const sent = () =>
+    Object.entries(currentSignals())
+      .filter(([, value]) => value)
+      .map(([name, value]) => [name, value === true ? "1" : value]);
 
   if (!step) {
     form.addEventListener("formdata", (event) => sent().forEach(([name, value]) => event.formData.set(name, value)));
@@ -29,12 +40,17 @@
   const key = action + step;
   const remember = () => {
     const values = answers().map((field) => (field.type === "radio" ? field.checked : field.value));
-    try { leaving ? sessionStorage.removeItem("draft") : (sessionStorage.draft = JSON.stringify({ key, values, signals: currentSignals() })); } catch {}
+    try {
+      if (leaving) sessionStorage.removeItem("draft");
+      else sessionStorage.draft = JSON.stringify({ key, values, signals: currentSignals() });
+    } catch {}
   };
   try {
     const draft = JSON.parse(sessionStorage.draft);
     if (draft.key === key) {
-      answers().forEach((field, i) => { field[field.type === "radio" ? "checked" : "value"] = draft.values[i]; });
+      answers().forEach((field, i) => {
+        field[field.type === "radio" ? "checked" : "value"] = draft.values[i];
+      });
       Object.assign(signals, draft.signals);
       earlierMs = Number(draft.signals.page_ms);
     }
@@ -43,19 +59,36 @@
   addEventListener("pagehide", remember);
   history.scrollRestoration = "manual";
 
-  for (const name of ["copy", "cut"]) addEventListener(name, () => { signals.copied = true; });
+  for (const name of ["copy", "cut"])
+    addEventListener(name, () => {
+      signals.copied = true;
+    });
   // Counted on coming back, since a reload and the step to the next page hide this one too.
   let away = false;
-  addEventListener("blur", () => { away = true; });
-  addEventListener("focus", () => { signals.left_tab ||= away; });
-  document.addEventListener("visibilitychange", () => { document.hidden ? (away = true) : (signals.left_tab ||= away); });
+  addEventListener("blur", () => {
+    away = true;
+  });
+  addEventListener("focus", () => {
+    signals.left_tab ||= away;
+  });
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) away = true;
+    else signals.left_tab ||= away;
+  });
 
   for (const name of ["pointerdown", "pointermove", "keydown", "scroll", "focus"]) {
-    addEventListener(name, () => { lastUse = performance.now(); }, { passive: true });
+    addEventListener(
+      name,
+      () => {
+        lastUse = performance.now();
+      },
+      { passive: true },
+    );
   }
   setInterval(() => {
-    if (!document.hidden && performance.now() - lastUse < IDLE) fetch(action + "alive", { method: "POST" }).catch(() => {});
-  }, BEAT);
+    if (!document.hidden && performance.now() - lastUse < IDLE_MS)
+      fetch(action + "alive", { method: "POST" }).catch(() => {});
+  }, BEAT_MS);
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -65,7 +98,12 @@
     offline.hidden = true;
     try {
       const body = new URLSearchParams([...new FormData(form), ...sent()]);
-      const response = await fetch(action, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout?.(20000) });
+      const response = await fetch(action, {
+        method: "POST",
+        body,
+        redirect: "manual",
+        signal: AbortSignal.timeout?.(20000),
+      });
       if (response.type === "opaqueredirect") {
         leaving = true;
         return location.replace(action);
