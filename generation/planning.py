@@ -121,6 +121,7 @@ class Plan:
             continues=order.opening if self.kind == "opening" else "",
             aim=order.aim,
             unedited=self.options.unedited,
+            attributes=dict(order.human.attributes),
         )
 
     def estimate(self, orders: list[Order]) -> int:

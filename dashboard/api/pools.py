@@ -199,6 +199,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
 class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
     leave_out = serializers.BooleanField(write_only=True, required=False)
+    attributes = serializers.DictField(child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Article
@@ -211,6 +212,7 @@ class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
             "headline",
             "subheading",
             "original",
+            "attributes",
             "leave_out",
         )
 

@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from whowrote.articles import editing
@@ -109,7 +109,7 @@ class ArticleAdmin(Page):
     search_fields = ("=key", "=story", "headline", "body")
     ordering = ("id",)
     actions = ("leave_out", "take_back")
-    readonly_fields = ("key", "body", "left_out", "continues", "how_it_was_made")
+    readonly_fields = ("key", "body", "left_out", "continues", "how_it_was_made", "listed_attributes")
     formfield_overrides = {models.TextField: {"widget": forms.Textarea({"rows": 2, "dir": "auto"})}}
     fieldsets = (
         (None, {"fields": ["headline", "subheading", "original", "body", "source", "leave_out"]}),
@@ -125,6 +125,12 @@ class ArticleAdmin(Page):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        main, more = self.fieldsets
+        if obj and obj.attributes:
+            return main, (None, {"fields": ["listed_attributes"]}), more
+        return main, more
 
     def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {"pool": obj.pool if obj else filtered_by(request, Pool, "pool"), "tab": "articles"}
@@ -162,6 +168,10 @@ class ArticleAdmin(Page):
             article.headline[:200],
             Truncator(article.body[:200]).chars(120),
         )
+
+    @admin.display(description="attributes")
+    def listed_attributes(self, article: Article) -> str:
+        return format_html_join("", '<div dir="auto"><b>{}</b>: {}</div>', sorted(article.attributes.items()))
 
     def how_it_was_made(self, article: Article) -> str:
         return (

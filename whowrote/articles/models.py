@@ -100,6 +100,7 @@ class Article(models.Model):
     split = models.CharField(max_length=10, choices=[(name, name) for name in SPLITS], default="test")
     headline = models.TextField(blank=True)
     subheading = models.TextField(blank=True)
+    attributes = models.JSONField(default=dict, editable=False, help_text="Further facts, each a name and a text.")
     original = models.TextField("text", blank=True, max_length=TEXT_LENGTH)
     body = models.TextField("as judged", blank=True, help_text="The text after the pool's recipe.")
     digest = models.CharField(max_length=64)
@@ -139,7 +140,7 @@ def body_fields(body: str) -> dict[str, Any]:
 class Snapshot(models.Model):
     """An article as it stood when a study took it. Nothing in the pool can change it."""
 
-    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body", "generator_id")
+    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body", "generator_id", "attributes")
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="snapshots")
     key = models.CharField(max_length=NAME_LENGTH)
@@ -148,6 +149,7 @@ class Snapshot(models.Model):
     split = models.CharField(max_length=10)
     headline = models.TextField(blank=True)
     subheading = models.TextField(blank=True)
+    attributes = models.JSONField(default=dict)
     body = models.TextField()
     digest = models.CharField(max_length=64)
     generator = models.ForeignKey(Generator, models.RESTRICT, null=True, related_name="snapshots")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from whowrote.articles.text import marks, overlap
@@ -87,6 +87,8 @@ class Text:
     unedited: bool = False
     generator_id: int | None = None
     lost_version: bool = False
+    attributes: dict[str, str] = field(default_factory=dict)
+    """Further facts about it, such as genre or writer. No participant ever sees one."""
 
     @property
     def is_machine(self) -> bool:

@@ -1,0 +1,48 @@
+import pytest
+
+from tests.making import article_rows, command, make_pool, make_study
+from tests.visitors import Visitor
+from whowrote.articles.models import Snapshot
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+ATTRIBUTES = {"genre": "<b>elegy</b>", "forfatter": "Søren"}
+
+
+def test_a_machine_version_inherits_its_storys_attributes(endpoint):
+    pool = make_pool(article_rows(4, (), words=220))
+    for article in pool.articles.all():
+        article.attributes = {"writer": f"author of {article.story}"}
+        article.save()
+    command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
+
+    versions = pool.articles.exclude(source="human")
+    assert len(versions) == 4
+    assert all(version.attributes == {"writer": f"author of {version.story}"} for version in versions)
+
+
+def test_a_snapshot_keeps_what_its_article_had_and_no_participant_sees_it():
+    pool = make_pool()
+    pool.articles.update(attributes=ATTRIBUTES)
+    make_study(pool)
+    pool.articles.update(attributes={"genre": "ode"})
+
+    kept = list(Snapshot.objects.values_list("attributes", flat=True))
+    assert kept == [ATTRIBUTES] * len(kept) != []
+    page = Visitor("/s/study/").start().text
+    assert "Report number" in page
+    assert "elegy" not in page
+
+
+def test_an_articles_page_and_the_api_show_them_and_cannot_change_them(researcher):
+    plain, article = make_pool().articles.all()[:2]
+    article.attributes = ATTRIBUTES
+    article.save()
+
+    assert "Attributes" not in researcher.get(f"/admin/articles/article/{plain.pk}/change/").text
+    assert "<b>genre</b>: &lt;b&gt;elegy" in researcher.get(f"/admin/articles/article/{article.pk}/change/").text
+    assert researcher.get(f"/api/articles/{plain.pk}/").json()["attributes"] == {}
+
+    changes = {"headline": "Another", "attributes": {"genre": "ode"}}
+    changed = researcher.patch(f"/api/articles/{article.pk}/", changes, "application/json").json()
+    assert (changed["headline"], changed["attributes"]) == ("Another", ATTRIBUTES)
