@@ -11,7 +11,7 @@ from experiments.models import Study
 from experiments.studies import create_study, open_study
 from experiments.survey.rehearsal import start_rehearsal
 from generation.options import SMALL_MODEL, GenerationOptions
-from generation.planning import OPENING_WORDS
+from generation.planning import OPENING_WORDS, Plan
 from generation.runs import single_runs, start_generation
 from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
@@ -26,6 +26,11 @@ from whowrote.tables.writer import csv_chunks
 NAME = "demo"
 PASSAGES = 48
 DETECTORS = ("bow", "tfidf", "fast-detectgpt")
+(GENERATION,) = single_runs(
+    GenerationOptions(
+        (SMALL_MODEL,), prompt="opening", temperature=(0.8,), top_p=0.95, frequency_penalty=0.2, attempts=8
+    )
+)
 STAGE_DIRECTION = re.compile(r"[\[\]()]|Audience|The President\.")
 
 
@@ -56,26 +61,14 @@ def passages() -> Iterator[Sequence[str]]:
 
 def build_demo(finish: Callable[[Job], None]) -> Study:
     """`finish` sees a job through. Whatever an earlier demo completed is not done again."""
-    file = File("passages.csv", "".join(csv_chunks(passages())).encode())
-    if (known := Pool.objects.filter(name=NAME).first()) and not known.articles.filter(
-        headline__startswith="The State of the Union"
-    ).exists():
-        raise Refusal(f"You have a pool named {NAME} of your own. Set WHOWROTE_DATA to another folder for the demo.")
-    if not known:
-        import_articles(NAME, Sheet(file, Layout()))
-    pool = Pool.named(NAME)
+    pool = _demo_pool()
     for interrupted in pool.jobs.wholes().unfinished().order_by("id"):
         finish(interrupted)
-    if not pool.jobs.filter(kind="generate", state=Job.State.DONE).exists():
-        options = GenerationOptions(
-            (SMALL_MODEL,),
-            prompt="opening",
-            temperature=(0.8,),
-            top_p=0.95,
-            frequency_penalty=0.2,
-            attempts=8,
-        )
-        finish(start_generation(pool, next(single_runs(options))))
+
+    pool.refresh_from_db()
+    # Once there is a study, what has been added to the pool is the user's own.
+    if not pool.studies.exists() and has_unwritten_stories(pool):
+        finish(start_generation(pool, GENERATION))
     for method in DETECTORS:
         if not pool.detector_runs.filter(method=method).exists():
             finish(start_detection(pool, method, {}))
@@ -84,6 +77,22 @@ def build_demo(finish: Callable[[Job], None]) -> Study:
     if study.is_draft:
         open_study(study, overrule="This is the demo.")
     return study
+
+
+def _demo_pool() -> Pool:
+    known = Pool.objects.filter(name=NAME).first()
+    if known is None:
+        file = File("passages.csv", "".join(csv_chunks(passages())).encode())
+        import_articles(NAME, Sheet(file, Layout()))
+    elif not known.articles.filter(headline__startswith="The State of the Union").exists():
+        raise Refusal(f"You have a pool named {NAME} of your own. Set WHOWROTE_DATA to another folder for the demo.")
+    return Pool.named(NAME)
+
+
+def has_unwritten_stories(pool: Pool) -> bool:
+    """A story that the model tried and failed at has its article too, and is not tried at every start."""
+    tried = set(pool.articles.exclude(generator=None).values_list("story", flat=True))
+    return any(order.human.story not in tried for order in Plan(pool, GENERATION).orders())
 
 
 def rehearse_demo(study: Study) -> Job | None:
