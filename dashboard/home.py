@@ -1,5 +1,6 @@
 """The pages that show the whole path, and what to do next on it."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Count, Q
@@ -10,6 +11,7 @@ from experiments.models import Study
 from whowrote.articles.auditing import passes_audit
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import describe_pool
+from whowrote.articles.text.recipe import HUMAN, SPLITS
 from whowrote.jobs.models import Job, Worker
 from whowrote.web.pages import find, guarded, show
 
@@ -21,19 +23,34 @@ class Step(NamedTuple):
     done: bool
 
 
-def path_of(pool: Pool | None) -> list[Step]:
-    counts = dict.fromkeys(["human", "machine", "runs", "studies", "answered"], 0)
-    study = None
-    if pool:
-        human = Q(source="human")
-        counts = pool.articles.filter(left_out="").aggregate(
-            human=Count("id", filter=human), machine=Count("id", filter=~human)
-        )
+@dataclass
+class Reached:
+    """How far a pool has come."""
+
+    has_human_articles: bool = False
+    has_machine_articles: bool = False
+    passes_audit: bool = False
+    has_scores: bool = False
+    newest_study: Study | None = None
+    has_answers: bool = False
+
+    @classmethod
+    def by(cls, pool: Pool) -> "Reached":
+        articles = pool.articles.filter(left_out="")
         study = pool.studies.filter(parent=None).first()
-        counts |= {
-            "runs": pool.detector_runs.count(),
-            "answered": bool(study and study.participants.counted().exists()),
-        }
+        return cls(
+            has_human_articles=articles.filter(source=HUMAN).exists(),
+            has_machine_articles=articles.exclude(source=HUMAN).exists(),
+            passes_audit=passes_audit(pool),
+            has_scores=pool.detector_runs.exists(),
+            newest_study=study,
+            has_answers=study is not None and study.participants.counted().exists(),
+        )
+
+
+def path_of(pool: Pool | None) -> list[Step]:
+    reached = Reached.by(pool) if pool else Reached()
+    study = reached.newest_study
 
     def page(name: str) -> str:
         return reverse(name, args=[pool.pk]) if pool else reverse("admin:articles_pool_add")
@@ -41,16 +58,16 @@ def path_of(pool: Pool | None) -> list[Step]:
     new_study = reverse("admin:experiments_study_add") + (f"?pool={pool.pk}" if pool else "")
     opened = bool(study and not study.is_draft)
     return [
-        Step("Articles", "Upload real articles.", page("pool-upload"), bool(counts["human"])),
-        Step("Generate", "Write their machine versions.", page("pool-generate"), bool(counts["machine"])),
-        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), bool(pool and passes_audit(pool))),
-        Step("Detect", "Let detectors judge them.", page("pool-detect"), bool(counts["runs"])),
+        Step("Articles", "Upload real articles.", page("pool-upload"), reached.has_human_articles),
+        Step("Generate", "Write their machine versions.", page("pool-generate"), reached.has_machine_articles),
+        Step("Audit", "Check that form gives nothing away.", page("pool-audit"), reached.passes_audit),
+        Step("Detect", "Let detectors judge them.", page("pool-detect"), reached.has_scores),
         Step("Study", "Let people judge them.", study.get_absolute_url() if study else new_study, opened),
         Step(
             "Results",
             "See both side by side.",
             reverse("study-results", args=[study.pk]) if study and opened else page("pool-leaderboard"),
-            bool(counts["answered"]),
+            reached.has_answers,
         ),
     ]
 
@@ -81,8 +98,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @guarded("articles.view_pool")
 def pool(request: HttpRequest, pk: int) -> HttpResponse:
     found = find(request, Pool.objects, pk)
-    splits = ("finetune", "train", "validation", "test")
-    counts = {split: Count("id", filter=Q(split=split)) for split in splits}
+    counts = {split: Count("id", filter=Q(split=split)) for split in SPLITS}
     return show(
         request,
         "admin/pool.html",

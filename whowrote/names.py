@@ -6,10 +6,10 @@ from django.db.models import Model, QuerySet
 
 from whowrote.errors import Refusal
 
-Row = TypeVar("Row", bound=Model)
+ModelT = TypeVar("ModelT", bound=Model)
 
 
-def find_named(rows: QuerySet[Row], name: str, *, field: str = "name", if_none: str) -> Row:
+def find_named(rows: QuerySet[ModelT], name: str, *, field: str = "name", if_none: str) -> ModelT:
     """The row with this name, or a refusal that lists the names among `rows`, or says `if_none`."""
     if row := rows.filter(**{field: name}).first():
         return row

@@ -1,7 +1,7 @@
 """A pool's audit, kept until the pool changes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -26,7 +26,7 @@ T = TypeVar("T")
 class Audit:
     findings: list[audit.Finding]
     leaks: list[audit.Leak]
-    style: list[dict[str, Any]]
+    style: list[audit.StyleMeans]
 
     @classmethod
     def of(cls, texts: Sequence[Text], recipe: Recipe, language: str) -> "Audit":
@@ -47,14 +47,14 @@ class Audit:
         return [str(each) for each in (*self.findings, *self.leaks)]
 
     def as_json(self) -> dict[str, Any]:
-        told = ("cue", "human", "machine", "p", "generator", "fix")
+        published = ("cue", "human", "machine", "p", "generator", "fix")
         return {
-            "findings": [{name: getattr(finding, name) for name in told} for finding in self.findings],
+            "findings": [{name: getattr(finding, name) for name in published} for finding in self.findings],
             "leaks": [
                 {"leak": leak.name, "articles": [text.key for text in leak.texts], "fix": leak.fix}
                 for leak in self.leaks
             ],
-            "style": self.style,
+            "style": [asdict(means) for means in self.style],
         }
 
 

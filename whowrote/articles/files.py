@@ -55,21 +55,22 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
         recipe = pool.recipe
         prepared = (prepare_one(text, recipe, pool.language) for text in added)
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
-    joined = join_versions(pool) if added else 0
+
+    joined = 0
     if added:
+        joined = join_versions(pool)
         prepare_pool(pool)
-    told = [count_texts(added, "Added")]
+
+    sentences = [count_texts(added, "Added")]
     if repeats:
-        told.append(f"{repeats:,} were there already.")
+        sentences.append(f"{repeats:,} were there already.")
     if joined:
-        told.append(f"{joined:,} machine articles had no story, and joined that of the human text they resemble.")
-    return " ".join([*told, sheet.account(), describe_pool(pool)])
+        sentences.append(f"{joined:,} machine articles had no story, and joined that of the human text they resemble.")
+    return " ".join([*sentences, sheet.account(), describe_pool(pool)])
 
 
 def count_texts(texts: Sequence[Text], verb: str) -> str:
-    kinds = Counter(
-        "prompts" if not t.body else "machine articles" if t.is_machine else f"{HUMAN} articles" for t in texts
-    )
+    kinds = Counter(map(_counted_as, texts))
     sentence = f"{verb} {' and '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items())) or 'nothing'}."
     generators = Counter(text.source for text in texts if text.is_machine)
     if not generators:
@@ -78,3 +79,9 @@ def count_texts(texts: Sequence[Text], verb: str) -> str:
     if len(generators) > SHOWN_GENERATORS:
         listed.append(f"and {len(generators) - SHOWN_GENERATORS:,} more")
     return f"{sentence} Generators: {', '.join(listed)}."
+
+
+def _counted_as(text: Text) -> str:
+    if not text.body:
+        return "prompts"
+    return "machine articles" if text.is_machine else f"{HUMAN} articles"

@@ -86,20 +86,20 @@ class Sheet:
     def sources(self, pool_sources: Collection[str]) -> dict[str, str]:
         """The source for each label. Which of 0 and 1 is human is asked, never guessed."""
         values = list(self.source_values())
-        told = {label(value): source_name(name) for value, name in self.layout.sources.items()}
-        if strangers := told.keys() - set(map(label, values)):
+        explained = {label(value): source_name(name) for value, name in self.layout.sources.items()}
+        if strangers := explained.keys() - set(map(label, values)):
             raise Refusal(f"No row has the source “{min(strangers)}”. The file has: {quoted(values[:15]) or 'none'}.")
-        found = {label(value): told.get(label(value)) or source_name(value) for value in values}
-        unexplained = [value for value in self.open_values(pool_sources) if label(value) not in told]
+        found = {label(value): explained.get(label(value)) or source_name(value) for value in values}
+        unexplained = [value for value in self.open_values(pool_sources) if label(value) not in explained]
         if not unexplained:
             return found
 
         # Of a label's two values, one explains the other. Two outlets in a “source” column do not.
-        if len(values) == 2 and len(told) == 1:
+        if len(values) == 2 and len(explained) == 1:
             other = unexplained[0]
             if all(map(is_code, values)):
-                return found | {label(other): MACHINE if HUMAN in told.values() else HUMAN}
-            if HUMAN in told.values() and self.columns["source"] != "source" and not is_unclear(other):
+                return found | {label(other): MACHINE if HUMAN in explained.values() else HUMAN}
+            if HUMAN in explained.values() and self.columns["source"] != "source" and not is_unclear(other):
                 return found
         question = (
             f"The column “{self.columns['source']}” holds {quoted(unexplained[:15])}. Say which value means human and "
@@ -119,7 +119,8 @@ class Sheet:
         self._refuse_lists()
         sources = self.sources(pool_sources)
         texts, problems = [], []
-        first_of_pair, humans = "", dict[str, Text]()
+        story_of_pair = ""
+        humans: dict[str, Text] = {}
         for index, row in enumerate(self.table.rows):
             cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
@@ -131,7 +132,9 @@ class Sheet:
                     versions = [first if text is human else replace(text, story=first.story) for text in versions]
                 for text in versions:
                     if self.layout.paired_rows:
-                        text.story = first_of_pair = first_of_pair if index % 2 else text.story
+                        if index % 2 == 0:
+                            story_of_pair = text.story
+                        text.story = story_of_pair
                     texts.append((row.number, _checked(text)))
             except Refusal as problem:
                 problems.append(f"Row {row.number}: {problem}")
@@ -245,7 +248,8 @@ class Sheet:
         if split is None:
             raise Refusal(f"the split “{cells['split'][:40]}” is not one of {', '.join(SPLITS)}.")
         # Without an id the content is the id, so that importing the file again adds nothing.
-        key = cells["id"] or digest_of(cells["headline"], *(part for v in versions for part in v[1:]))[:16]
+        content = [part for version in versions for part in (version.source, version.body)]
+        key = cells["id"] or digest_of(cells["headline"], *content)[:16]
         for suffix, source, body in versions:
             yield Text(
                 key=key + suffix,

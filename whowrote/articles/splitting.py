@@ -2,14 +2,16 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import F
 
 from whowrote.articles.models import Pool
+from whowrote.articles.sources import MACHINE
 from whowrote.articles.text.audit import earliest_splits
+from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.errors import Refusal
 from whowrote.options import option
 
@@ -34,30 +36,19 @@ class Shares:
 
 
 def split_pool(pool: Pool, shares: Shares) -> str:
-    ends = [
-        shares.finetune,
-        shares.finetune + shares.train,
-        shares.finetune + shares.train + shares.validation,
-    ]
-    if ends[-1] > 100:
-        raise Refusal(f"The shares add up to {ends[-1]}%, which is more than the pool.")
+    total = shares.finetune + shares.train + shares.validation
+    if total > 100:
+        raise Refusal(f"The shares add up to {total}%, which is more than the pool.")
 
     tuned = tuned_stories(pool)
-    classes = defaultdict(set)
-    for text in pool.articles.texts():
-        if text.story not in tuned:
-            classes[text.story].add(None if text.left_out or not text.body else text.is_machine)
-    strata = defaultdict(list)
-    for story in sorted(classes):
-        strata[frozenset(classes[story] - {None})].append(story)
-
     chosen = {}
-    for kind, stories in strata.items():
+    for classes, stories in _strata(text for text in pool.articles.texts() if text.story not in tuned).items():
         random.Random(shares.seed).shuffle(stories)
         for rank, story in enumerate(stories):
-            passed = sum(100 * (rank + 0.5) >= end * len(stories) for end in ends)
+            split = _split_at(rank, len(stories), shares)
             # Nothing can be tuned on a prompt or on a machine text.
-            chosen[story] = ("finetune" if False in kind else "test", "train", "validation", "test")[passed]
+            chosen[story] = "test" if split == "finetune" and HUMAN not in classes else split
+
     with transaction.atomic():
         pool.articles.exclude(former_split="").update(former_split="")
         move_stories(pool, chosen)
@@ -67,6 +58,30 @@ def split_pool(pool: Pool, shares: Shares) -> str:
     if tuned:
         summary += f" {len(tuned):,} stories stay in the fine-tune split, since a generator may have learnt them."
     return summary
+
+
+def _strata(texts: Iterable[Text]) -> dict[frozenset[str], list[str]]:
+    """Stories in order of name, by the classes in which they have a usable text."""
+    classes: dict[str, set[str]] = {}
+    for text in texts:
+        of_story = classes.setdefault(text.story, set())
+        if text.body and not text.left_out:
+            of_story.add(MACHINE if text.is_machine else HUMAN)
+
+    strata = defaultdict(list)
+    for story in sorted(classes):
+        strata[frozenset(classes[story])].append(story)
+    return strata
+
+
+def _split_at(rank: int, count: int, shares: Shares) -> str:
+    """The split whose share holds the middle of this place, among `count` places."""
+    end = 0
+    for split, share in (("finetune", shares.finetune), ("train", shares.train), ("validation", shares.validation)):
+        end += share
+        if 100 * (rank + 0.5) < end * count:
+            return split
+    return "test"
 
 
 def tuned_stories(pool: Pool) -> set[str]:

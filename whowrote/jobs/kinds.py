@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     runner: str
     """The dotted path of a function that takes a Progress and the job's arguments, and says what it did.
 
@@ -24,13 +24,13 @@ class Link(NamedTuple):
     url: str
 
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, JobKind] = {}
 NEXT_STEPS: dict[str, Callable[["Job"], list[Link]]] = {}
 
 
 def register(name: str, runner: str, *, details_template: str = "") -> None:
     """The name is stored with each job, so it never changes."""
-    kind = Kind(runner, details_template)
+    kind = JobKind(runner, details_template)
     if KINDS.setdefault(name, kind) != kind:
         raise ValueError(f"There is already a kind of job named {name}.")
 

@@ -26,8 +26,8 @@ def share_out(progress: Progress, kind: str, items: Sequence[Any], *, up_to: flo
         if workers < 2 or count < 2:
             return False
         for number in range(count):
-            own = arguments | {"items": list(items[number::count])}
-            enqueue(job.parts.create(kind=kind, title=job.title, pool=job.pool, queue=job.queue, arguments=own))
+            share = arguments | {"items": list(items[number::count])}
+            enqueue(job.parts.create(kind=kind, title=job.title, pool=job.pool, queue=job.queue, arguments=share))
 
     def report(*_: object) -> None:
         progress.report(

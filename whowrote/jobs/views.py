@@ -45,5 +45,8 @@ def follow(*jobs: Job) -> HttpResponse:
     """Hand the jobs to the workers, and show them together."""
     for each in jobs:
         enqueue(each)
-    also = ",".join(str(each.pk) for each in jobs[1:])
-    return redirect(jobs[0].get_absolute_url() + (f"?also={also}" if also else ""))
+    first, *others = jobs
+    if not others:
+        return redirect(first)
+    also = ",".join(str(each.pk) for each in others)
+    return redirect(f"{first.get_absolute_url()}?also={also}")

@@ -90,7 +90,7 @@ class UserAdmin(auth_admin.UserAdmin):
         """The accounts alone are named: Django would name a token by its key."""
         require_another_administrator(objs)
         _, counts, permissions_needed, protected = super().get_deleted_objects(objs, request)
-        counts.pop(Membership._meta.verbose_name_plural, None)
+        counts.pop(str(Membership._meta.verbose_name_plural), None)
         return [account.get_username() for account in objs], counts, permissions_needed, protected
 
     @transaction.atomic

@@ -6,7 +6,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db import models
 
-Row = TypeVar("Row", bound=models.Model)
+ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 class Project(models.Model):
@@ -53,7 +53,7 @@ class Membership(models.Model):
         return f"{self.account} in {self.project}"
 
 
-class ProjectRows(models.QuerySet[Row]):
+class ProjectRows(models.QuerySet[ModelT]):
     """Rows that belong to a project. The admin and the API reach them only through `visible_to`."""
 
     path_to_project = "pool__project"

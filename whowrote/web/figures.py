@@ -56,19 +56,12 @@ def short(label: str, length: int = 26) -> str:
 def training_curves(curves: Sequence[Sequence[dict[str, Any]]]) -> Drawing:
     def draw(figure: Any) -> None:
         axes = figure.subplots()
-        for number, curve in enumerate(curves):
-            for key, label, colour in (
-                ("training", "training loss", GREY),
-                ("held_out", "held-out loss", HUMAN_COLOUR),
-            ):
-                points = [(point["epoch"], point[key]) for point in curve if point[key] is not None]
-                axes.plot(
-                    [p[0] for p in points],
-                    [p[1] for p in points],
-                    "o-",
-                    color=colour,
-                    label=None if number else label,
-                )
+        for loss, label, colour in (("training", "training loss", GREY), ("held_out", "held-out loss", HUMAN_COLOUR)):
+            for number, curve in enumerate(curves):
+                measured = [point for point in curve if point[loss] is not None]
+                epochs = [point["epoch"] for point in measured]
+                losses = [point[loss] for point in measured]
+                axes.plot(epochs, losses, "o-", color=colour, label=label if number == 0 else None)
         axes.set(xlabel="epoch", xticks=range(max(map(len, curves))))
         axes.legend()
 

@@ -64,7 +64,7 @@ class Page(admin.ModelAdmin):
         if field and db_field.is_relation:
             # Without the add, change and view icons that the admin puts beside a choice.
             field.widget = getattr(field.widget, "widget", field.widget)
-        if isinstance(field, forms.ModelChoiceField) and _points_into_a_project(db_field):
+        if isinstance(field, forms.ModelChoiceField) and isinstance(field.queryset, ProjectRows):
             field.queryset = visible(request, field.queryset)
         return field
 

@@ -15,7 +15,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from whowrote.errors import Refusal
-from whowrote.projects.models import ProjectRows, Row
+from whowrote.projects.models import ModelT, ProjectRows
 from whowrote.tables.writer import csv_chunks
 
 View = Callable[..., Any]
@@ -47,12 +47,12 @@ def require(request: HttpRequest, *permissions: str) -> None:
         raise PermissionDenied
 
 
-def find(request: HttpRequest, rows: QuerySet[Row] | Manager[Row], pk: int) -> Row:
+def find(request: HttpRequest, rows: QuerySet[ModelT] | Manager[ModelT], pk: int) -> ModelT:
     """The row that an address names. One of another project is not found, exactly like one that does not exist."""
     return get_object_or_404(visible(request, rows), pk=pk)
 
 
-def visible(request: HttpRequest, rows: QuerySet[Row] | Manager[Row]) -> QuerySet[Row]:
+def visible(request: HttpRequest, rows: QuerySet[ModelT] | Manager[ModelT]) -> QuerySet[ModelT]:
     """`visible_to` for code that serves any table. A table that does not say whose its rows are is an error."""
     queryset = rows.all()
     if not isinstance(queryset, ProjectRows):

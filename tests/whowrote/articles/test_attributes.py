@@ -29,7 +29,7 @@ def test_a_snapshot_keeps_what_its_article_had_and_no_participant_sees_it():
 
     kept = list(Snapshot.objects.values_list("attributes", flat=True))
     assert kept == [ATTRIBUTES] * len(kept) != []
-    page = Visitor("/s/study/").start().text
+    page = Visitor("/s/study/").start().html
     assert "Report number" in page
     assert "elegy" not in page
 

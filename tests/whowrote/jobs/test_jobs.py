@@ -7,7 +7,7 @@ from django.utils import timezone
 from tests.making import finish, make_pool
 from whowrote.errors import Refusal
 from whowrote.jobs import running
-from whowrote.jobs.kinds import KINDS, Kind
+from whowrote.jobs.kinds import KINDS, JobKind
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import cancel_job, create_job, resume_job
 from whowrote.jobs.running import LeaseLost, claim
@@ -25,7 +25,7 @@ def work(progress, outcome):
 
 @pytest.fixture
 def new_job(monkeypatch):
-    monkeypatch.setitem(KINDS, "test", Kind(f"{__name__}.work"))
+    monkeypatch.setitem(KINDS, "test", JobKind(f"{__name__}.work"))
     return lambda outcome=1: create_job("test", "A test", make_pool(), outcome=outcome)
 
 

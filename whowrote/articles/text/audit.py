@@ -18,6 +18,7 @@ from whowrote.articles.text import marks, overlap
 from whowrote.articles.text.fixes import Fix
 from whowrote.articles.text.recipe import SPLITS, Text, copies
 from whowrote.articles.text.sentences import count_words, is_finished, sentences, tokens
+from whowrote.significance import holm
 
 ALPHA = 0.05
 MIN_SHARE_GAP = 0.08
@@ -86,22 +87,34 @@ class Leak:
         return f"{self.name}: {len(self.texts):,} articles"
 
 
+@dataclass
+class StyleMeans:
+    measure: str
+    human: float
+    machine: float
+
+
 def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
     sources = np.array([text.source for text in texts])
     human = np.array([not text.is_machine for text in texts], dtype=bool)
     if human.all() or not human.any():
         return []
     generators = sorted(set(sources[~human]))
-    groups = {"": ~human} | ({str(name): sources == name for name in generators} if generators[1:] else {})
+    groups = {"": ~human}
+    if len(generators) > 1:
+        groups |= {str(name): sources == name for name in generators}
+
     lengths = np.array([count_words(text.body) for text in texts])
     compared = [_compare_lengths(texts, lengths, human, group, name) for name, group in groups.items()]
     for cue, values, fix, gap in _share_cues(texts, language, [*list(groups.values()), human]):
         # A mark that no text has, or that all have, cannot be a false finding, and must not weaken the others.
         if values.any() and not values.all():
             compared += [_compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()]
+
+    compared.sort(key=lambda finding: finding.p)
     findings: dict[str, Finding] = {}
-    for rank, finding in enumerate(sorted(compared, key=lambda finding: finding.p)):
-        if finding.p > ALPHA / (len(compared) - rank):
+    for finding, adjusted in zip(compared, holm([finding.p for finding in compared]), strict=True):
+        if adjusted is None or adjusted > ALPHA:
             break
         if finding.large and (finding.cue not in findings or not finding.generator):
             findings[finding.cue] = finding
@@ -127,24 +140,26 @@ def earliest_splits(texts: Sequence[Text]) -> dict[str, str]:
     return {t.story: t.split for t in sorted(texts, key=lambda text: -SPLITS.index(text.split))}
 
 
-def describe_style(texts: Sequence[Text], language: str) -> list[dict[str, Any]]:
+def describe_style(texts: Sequence[Text], language: str) -> list[StyleMeans]:
     """What a study is there to measure. It is described, and never blocked on or fixed."""
 
     def measure(text: Text) -> dict[str, float]:
         words = tokens(text.body) or [""]
         triples = list(zip(words, words[1:], words[2:], strict=False))
+        filled = [sentence for sentence in sentences(text.body, language) if sentence.strip()]
         return {
-            "words per sentence": len(words) / max(1, sum(bool(s.strip()) for s in sentences(text.body, language))),
+            "words per sentence": len(words) / max(1, len(filled)),
             "letters per word": fmean(map(len, words)),
             "different words among the first 100, %": 100 * len(set(words[:100])) / len(words[:100]),
             "repeated three-word runs, %": 100 * (1 - len(set(triples)) / len(triples)) if triples else 0,
         }
 
-    human, machine = ([measure(t) for t in texts if t.is_machine == side] for side in (False, True))
+    human = [measure(text) for text in texts if not text.is_machine]
+    machine = [measure(text) for text in texts if text.is_machine]
     if not (human and machine):
         return []
     return [
-        {"measure": name, "human": fmean(m[name] for m in human), "machine": fmean(m[name] for m in machine)}
+        StyleMeans(name, fmean(each[name] for each in human), fmean(each[name] for each in machine))
         for name in human[0]
     ]
 
@@ -161,7 +176,7 @@ def _share_cues(
         )
         for title, count in stories.most_common(1):
             if count > 1:
-                has = np.array([own == title for own in titles])
+                has = np.array([each == title for each in titles])
                 yield f"stock {part} “{title[:40]}”", has, fix, MIN_STOCK_GAP
     split = [[s for s in sentences(text.body, language) if s.strip()] or [""] for text in texts]
     for place, index, fix in (("opening", 0, Fix.FIRST_SENTENCES), ("ending", -1, Fix.LAST_SENTENCES)):

@@ -43,7 +43,7 @@ class Rewording:
         before, after = (round(fmean(count_words(text.body) for text in side)) for side in zip(*pairs, strict=True))
         return cls(len(pairs), before, after)
 
-    def told(self, name: str) -> str:
+    def describe(self, name: str) -> str:
         if self.words_before == self.words_after:
             return f"{self.count:,} {name}"
         return f"{self.count:,} {name} (from {self.words_before:,} to {self.words_after:,} words on average)"
@@ -64,7 +64,7 @@ class Changes:
     def __str__(self) -> str:
         parts = []
         if self.human.count or self.machine.count:
-            parts.append(f"Texts changed: {self.human.told('human')}, {self.machine.told('machine')}.")
+            parts.append(f"Texts changed: {self.human.describe('human')}, {self.machine.describe('machine')}.")
         if self.left_out:
             reasons = "; ".join(f"{count:,}, {reason}" for reason, count in self.left_out.items())
             parts.append(f"Newly left out: {reasons}.")

@@ -27,13 +27,13 @@ def duplicates(texts: Iterable[str]) -> dict[int, int]:
     buckets: dict[int, list[int]] = defaultdict(list)
     found = {}
     for index, text in enumerate(texts):
-        own = runs(text)
+        text_runs = runs(text)
         # Two texts that share most of their runs almost surely share one of their smallest hashes.
-        sketch = heapq.nsmallest(SKETCH, own)
+        sketch = heapq.nsmallest(SKETCH, text_runs)
         rivals = sorted({other for key in sketch for other in buckets[key][-BUCKET:]})
-        twin = next((o for o in rivals if len(own & kept[o]) >= NEAR_DUPLICATE * len(own | kept[o])), None)
+        twin = next((o for o in rivals if len(text_runs & kept[o]) >= NEAR_DUPLICATE * len(text_runs | kept[o])), None)
         if twin is None:
-            kept[index] = own
+            kept[index] = text_runs
             for key in sketch:
                 buckets[key].append(index)
         else:
@@ -42,19 +42,19 @@ def duplicates(texts: Iterable[str]) -> dict[int, int]:
 
 
 def is_copied(text: str, sources: Sequence[set[int]]) -> bool:
-    own = runs(text)
-    return any(len(own & source) >= COPIED * len(own) for source in sources)
+    text_runs = runs(text)
+    return any(len(text_runs & source) >= COPIED * len(text_runs) for source in sources)
 
 
 def overlapping(texts: Iterable[str], known: Iterable[str]) -> list[bool]:
     """For each text, whether it and one of the known texts share half of the shorter one, as a cut copy does."""
     sizes, holders = [], defaultdict(list)
-    for index, own in enumerate(map(runs, known)):
-        sizes.append(len(own))
-        for run in own:
+    for index, text_runs in enumerate(map(runs, known)):
+        sizes.append(len(text_runs))
+        for run in text_runs:
             holders[run].append(index)
     found = []
-    for own in map(runs, texts):
-        shared = Counter(index for run in own for index in holders.get(run, [])[:BUCKET])
-        found.append(any(count >= COPIED * min(len(own), sizes[index]) for index, count in shared.items()))
+    for text_runs in map(runs, texts):
+        shared = Counter(index for run in text_runs for index in holders.get(run, [])[:BUCKET])
+        found.append(any(count >= COPIED * min(len(text_runs), sizes[index]) for index, count in shared.items()))
     return found

@@ -173,8 +173,10 @@ def copies(texts: Sequence[Text]) -> Iterator[Text]:
             if text.split == "finetune":
                 tuning |= overlap.runs(text.original)
     for text in _usable(texts):
-        own = humans.get(text.story, [])
-        if text.is_machine and (tuning or own) and overlap.is_copied(text.body, [tuning, *map(overlap.runs, own)]):
+        originals = humans.get(text.story, [])
+        if not text.is_machine or not (tuning or originals):
+            continue
+        if overlap.is_copied(text.body, [tuning, *map(overlap.runs, originals)]):
             yield text
 
 
