@@ -20,8 +20,12 @@ def start_colouring(article: Article) -> Job:
         raise Refusal("This article has no text to colour.")
     run = article.pool.detector_runs.filter(method="gltr").last()
     title = f"Colour the words of {article}"
-    model = {"options": run.options | run.model_names, "revisions": run.revisions} if run else {"options": {}}
-    return create_job("colour", title, article.pool, needs_model=True, text=article.body, **model)
+    if run is None:
+        return create_job("colour", title, article.pool, needs_model=True, text=article.body, options={})
+    options = run.options | run.model_names
+    return create_job(
+        "colour", title, article.pool, needs_model=True, text=article.body, options=options, revisions=run.revisions
+    )
 
 
 def run_colouring(
@@ -30,9 +34,9 @@ def run_colouring(
     method = make_method("gltr", options, progress.job.pool.language, progress.report, revisions)
     ((reading,),) = readings(method.options, method.context, [text])
     (name,) = model_names(method.options, method.context)
-    (pieces,), ranks = token_pieces(name, method.context, [text]), reading["rank"].astype(int).tolist()
+    (pieces,) = token_pieces(name, method.context, [text])
+    ranks = reading["rank"].astype(int).tolist()
     progress.show(tokens=[[piece, rank, bisect_left(RANKS, rank)] for piece, rank in zip(pieces, ranks, strict=True)])
-    return (
-        f"{name} has {sum(rank <= RANKS[0] for rank in ranks) / len(ranks):.0%} of these tokens among its ten "
-        "likeliest."
-    )
+
+    likely = [rank for rank in ranks if rank <= RANKS[0]]
+    return f"{name} has {len(likely) / len(ranks):.0%} of these tokens among its ten likeliest."

@@ -21,6 +21,7 @@ def import_scores(pool: Pool, file: File, reading: Reading = AS_FOUND) -> str:
     table = read_table(file, COLUMNS, reading=reading)
     columns = table.match(COLUMNS)
     table.require(columns, *COLUMNS)
+
     pool.lock()
     digests = dict(pool.articles.values_list("key", "digest"))
     frozen = set(pool.snapshots.filter(binding=True).values_list("key", "digest"))
@@ -29,9 +30,11 @@ def import_scores(pool: Pool, file: File, reading: Reading = AS_FOUND) -> str:
     for number, cells in table.rows:
         article, detector, value = (cells[columns[name]] for name in COLUMNS)
         chance = _probability(value)
-        body = article, cells.get("body_sha256") or digests.get(article, "")
-        if digests.get(article) != body[1] and body not in frozen:
-            problems.append(f"Row {number}: {pool} has no article “{article[:60]}”{' with that text' * bool(body[1])}.")
+        digest = cells.get("body_sha256") or digests.get(article, "")
+        body = (article, digest)
+        if digests.get(article) != digest and body not in frozen:
+            which = " with that text" if digest else ""
+            problems.append(f"Row {number}: {pool} has no article “{article[:60]}”{which}.")
         elif not 0 < len(detector) <= 150:
             problems.append(f"Row {number}: the detector needs a name of at most 150 characters.")
         elif chance is None:
@@ -39,14 +42,15 @@ def import_scores(pool: Pool, file: File, reading: Reading = AS_FOUND) -> str:
         elif detectors[detector].setdefault(body, chance) != chance:
             problems.append(f"Row {number}: {detector} has another score for “{article}” further up.")
     refuse_problems(problems)
-    told = [_add(pool, name, scores) for name, scores in detectors.items()]
-    told.append(table.account([*columns.values(), "body_sha256"]))
+
+    sentences = [_add(pool, name, scores) for name, scores in detectors.items()]
+    sentences.append(table.account([*columns.values(), "body_sha256"]))
     if "body_sha256" not in table.columns and frozen - digests.items():
-        told.append(
+        sentences.append(
             "Some texts have changed since a study took them, and these scores count for the present ones. For that "
             "study's texts, add the column body_sha256 from its replication package."
         )
-    return " ".join(told)
+    return " ".join(sentences)
 
 
 def _probability(cell: str) -> float | None:

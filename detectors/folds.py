@@ -4,8 +4,7 @@ import random
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 FOLDS = 5
 
@@ -16,18 +15,27 @@ Fold = tuple[np.ndarray, np.ndarray]
 def link(marks: Sequence[Sequence[Hashable]]) -> np.ndarray:
     """A group per text. Texts that share a mark, such as their story or their body, are one group."""
     nodes: dict[Hashable, int] = {}
-    edges = [(text, len(marks) + nodes.setdefault(mark, len(nodes))) for text, own in enumerate(marks) for mark in own]
+    edges = []
+    for text, text_marks in enumerate(marks):
+        for mark in text_marks:
+            node = nodes.setdefault(mark, len(marks) + len(nodes))
+            edges.append((text, node))
+
     size = len(marks) + len(nodes)
-    graph = coo_array((np.ones(len(edges)), tuple(np.array(edges).T)), shape=(size, size))
-    return connected_components(graph, directed=False)[1][: len(marks)]
+    graph = scipy.sparse.coo_array((np.ones(len(edges)), tuple(np.array(edges).T)), shape=(size, size))
+    _, groups = scipy.sparse.csgraph.connected_components(graph, directed=False)
+    return groups[: len(marks)]
 
 
 def story_folds(is_machine: np.ndarray, stories: np.ndarray, seed: int, count: int = FOLDS) -> Iterator[Fold]:
     """Stories are dealt out in turn: human-only, mixed, then machine-only, so each class spreads evenly."""
-    with_human, with_machine = set(stories[~is_machine].tolist()), set(stories[is_machine].tolist())
-    order = sorted(with_human | with_machine)
-    random.Random(seed).shuffle(order)
-    order.sort(key=lambda story: (story in with_machine) - (story in with_human))
+    with_human = set(stories[~is_machine].tolist())
+    with_machine = set(stories[is_machine].tolist())
+    shuffled = sorted(with_human | with_machine)
+    random.Random(seed).shuffle(shuffled)
+    kinds = (with_human - with_machine, with_human & with_machine, with_machine - with_human)
+    order = [story for kind in kinds for story in shuffled if story in kind]
+
     fold_of = {story: place % count for place, story in enumerate(order)}
     folds = np.array([fold_of[story] for story in stories.tolist()])
     for fold in np.unique(folds):

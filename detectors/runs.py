@@ -27,6 +27,16 @@ from whowrote.options import build
 Report = Callable[[float, str], None]
 
 
+@dataclasses.dataclass(frozen=True)
+class Origin:
+    """How a detector was fitted. A run that applies it to another pool has the same origin."""
+
+    method: str
+    trained_on: list[str]
+    stored_recipe: dict[str, Any] | None
+    model_names: dict[str, str]
+
+
 def start_detection(pool: Pool, method: str, values: Mapping[str, Any]) -> Job:
     cls = method_class(method)
     arguments = {
@@ -38,7 +48,8 @@ def start_detection(pool: Pool, method: str, values: Mapping[str, Any]) -> Job:
 
 
 def run_detection(progress: Progress, method: str, options: dict[str, Any], folder: str) -> str:
-    pool, path = progress.job.pool, Path(settings.MEDIA_ROOT) / folder
+    pool = progress.job.pool
+    path = Path(settings.MEDIA_ROOT) / folder
     detector = make_method(method, options, pool.language, progress.report)
     recipe = dataclasses.asdict(pool.recipe)
     others = pool.articles.usable().filter(split__in=["train", "validation"]).texts()
@@ -62,6 +73,7 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
             options=options | model_names,
             revisions=detector.context.revisions,
         )
+
     scores = list(scoring.scores(detector, path))
     if not detector.repeatable:
         training_files.kept_measurements(path, detector, scoring.training)
@@ -74,8 +86,8 @@ def run_detection(progress: Progress, method: str, options: dict[str, Any], fold
     if scoring.crossing:
         notes.append(f"{scoring.crossing:,} articles share a story or a text with the test and were not fitted on.")
     trained_on = list(dict.fromkeys(text.key for text in scoring.training))
-    fitted_with = {"trained_on": trained_on, "stored_recipe": recipe, "model_names": model_names}
-    summary = store_run(progress, method, method, detector, scores, notes, saved=folder, **fitted_with)
+    origin = Origin(method, trained_on, recipe, model_names)
+    summary = store_run(progress, method, origin, detector, scores, notes, saved=folder)
     shutil.rmtree(path / "folds", ignore_errors=True)
     return summary
 
@@ -116,13 +128,14 @@ def test_texts(pool: Pool) -> list[Text]:
 def store_run(
     progress: Progress,
     name: str,
-    method: str,
+    origin: Origin,
     detector: Method,
     scores: Iterable[Scored],
     notes: list[str],
-    **fields: Any,
+    saved: str = "",
 ) -> str:
-    pool, context = progress.job.pool, detector.context
+    pool = progress.job.pool
+    context = detector.context
     rows = [
         Score(
             article=each.text.key,
@@ -134,27 +147,37 @@ def store_run(
         )
         for each in scores
     ]
-    if abstained := sum(row.abstained for row in rows if not row.variant):
-        notes.append(f"It abstained on {abstained:,} texts, which count as 0.5.")
-    notes += context.notes + _own_work(pool, context)
+
+    unaltered = [row for row in rows if not row.variant]
+    if abstained := [row for row in unaltered if row.abstained]:
+        notes.append(f"It abstained on {len(abstained):,} texts, which count as 0.5.")
+    notes += context.notes + _notes_on_shared_models(pool, context)
+
     with progress.saving():
         # A worker that died between this commit and the job's end must not leave a second run.
         if not (run := Run.objects.filter(job=progress.job).first()):
-            told = {
-                "notes": notes,
-                "language": context.language,
-                "revisions": context.revisions,
-                "curves": context.curves,
-                "job": progress.job,
-            }
-            run = Run.add(pool, name, method=method, options=dataclasses.asdict(detector.options), **told, **fields)
+            run = Run.add(
+                pool,
+                name,
+                method=origin.method,
+                trained_on=origin.trained_on,
+                stored_recipe=origin.stored_recipe,
+                model_names=origin.model_names,
+                options=dataclasses.asdict(detector.options),
+                language=context.language,
+                revisions=context.revisions,
+                curves=context.curves,
+                notes=notes,
+                saved=saved,
+                job=progress.job,
+            )
             for row in rows:
                 row.run = run
             Score.objects.bulk_create(rows, batch_size=1000)
-    return " ".join([f"{run} scored {sum(not row.variant for row in rows):,} articles.", *notes])
+    return " ".join([f"{run} scored {len(unaltered):,} articles.", *notes])
 
 
-def _own_work(pool: Pool, context: Context) -> list[str]:
+def _notes_on_shared_models(pool: Pool, context: Context) -> list[str]:
     """Of an imported article, only the source's name hints at its model."""
     notes = []
     writers = set(pool.articles.usable().values_list("source", "generator__model").distinct())

@@ -7,7 +7,7 @@ from detectors import training_files
 from detectors.methods import method_class
 from detectors.methods.interface import Method
 from detectors.models import Run
-from detectors.runs import Report, make_method, store_run, test_texts
+from detectors.runs import Origin, Report, make_method, store_run, test_texts
 from detectors.scoring import Scored, can_judge, predict, training_of
 from whowrote.articles.models import Pool
 from whowrote.articles.text import overlap
@@ -29,7 +29,8 @@ def start_application(run: Run, pool: Pool) -> Job:
 
 def run_application(progress: Progress, run_id: int) -> str:
     """A pool's bodies are scored as they stand, since those are what its participants judge."""
-    run, pool = _saved_run(run_id), progress.job.pool
+    run = _saved_run(run_id)
+    pool = progress.job.pool
     texts = test_texts(pool)
     fresh = unseen_by(run, texts)
     if not fresh:
@@ -46,9 +47,10 @@ def run_application(progress: Progress, run_id: int) -> str:
         )
     if pool.language != run.language:
         notes.append(f"It was fitted on texts in “{run.language}”, and these are in “{pool.language}”.")
+
     name = f"{run.name} from {run.pool}"[:150]
-    fitted_with = {"trained_on": run.trained_on, "stored_recipe": run.stored_recipe, "model_names": run.model_names}
-    return store_run(progress, name, run.method, detector, scores, notes, **fitted_with)
+    origin = Origin(run.method, run.trained_on, run.stored_recipe, run.model_names)
+    return store_run(progress, name, origin, detector, scores, notes)
 
 
 def start_judging(run: Run, text: str) -> Job:
@@ -62,7 +64,7 @@ def run_judging(progress: Progress, run_id: int, text: str) -> str:
     pasted = prepare_for(run, Text(original=text.replace("\r\n", "\n").strip()))
     if not unseen_by(run, [pasted]):
         return f"{run} was fitted on this text, so its score would say nothing. Its own pool's results have a fair one."
-    (scored,) = score_with(run, [pasted], progress.report)[1]
+    _, (scored,) = score_with(run, [pasted], progress.report)
     if scored.p_machine is None:
         return f"{run} abstains: it cannot judge this text."
 
@@ -79,7 +81,8 @@ def run_judging(progress: Progress, run_id: int, text: str) -> str:
 def prepare_for(run: Run, text: Text) -> Text:
     """A text from outside any pool, with the body that the recipe of the detector's training texts gives it."""
     recipe = run.recipe
-    if not clean(text, recipe, run.language)[1]:
+    _, rest = clean(text, recipe, run.language)
+    if not rest:
         # It is no longer than the opening that the recipe removes.
         recipe = replace(recipe, opening_words=0)
     return prepare_one(text, recipe, run.language)
@@ -91,7 +94,7 @@ def is_outside_range(run: Run, text: Text) -> bool:
 
 
 def _steps_taken(run: Run, text: Text) -> list[str]:
-    whole = clean(text, replace(run.recipe, opening_words=0), run.language)[1]
+    _, whole = clean(text, replace(run.recipe, opening_words=0), run.language)
     opening, rest = clean(text, run.recipe, run.language)
     steps = []
     if whole != text.original:
@@ -109,7 +112,9 @@ def _steps_taken(run: Run, text: Text) -> list[str]:
 
 
 def _preparation_remarks(run: Run, text: Text) -> list[str]:
-    recipe, judged, remarks = run.recipe, count_words(text.body), []
+    recipe = run.recipe
+    judged = count_words(text.body)
+    remarks = []
     if text.body != text.original:
         remarks.append(
             f"The text went through the recipe of its training texts ({', '.join(_steps_taken(run, text))}): "
@@ -126,8 +131,8 @@ def _preparation_remarks(run: Run, text: Text) -> list[str]:
 def unseen_by(run: Run, texts: Sequence[Text]) -> list[Text]:
     """Ids mean nothing outside the run's pool, so a story that it was fitted on is known by its text."""
     _require_saved(run)
-    training = [text.body for text in training_files.load_texts(run.folder)[0]]
-    known = overlap.overlapping((text.body for text in texts), training)
+    training, _ = training_files.load_texts(run.folder)
+    known = overlap.overlapping((text.body for text in texts), [text.body for text in training])
     seen = {text.story for text, overlaps in zip(texts, known, strict=True) if overlaps}
     return [text for text in texts if text.story not in seen]
 

@@ -17,7 +17,8 @@ TEXTS = "training.json"
 def save_texts(folder: Path, texts: Sequence[Text], groups: np.ndarray) -> None:
     """Weights from an interrupted attempt are kept only if the pool has not changed since."""
     records = [vars(text) | {"original": "", "group": int(group)} for text, group in zip(texts, groups, strict=True)]
-    path, content = folder / TEXTS, json.dumps(records)
+    path = folder / TEXTS
+    content = json.dumps(records)
     if path.exists() and path.read_text() != content:
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -32,7 +33,7 @@ def load_texts(folder: Path) -> tuple[list[Text], np.ndarray]:
 
 def kept_measurements(folder: Path, method: Method, texts: Sequence[Text]) -> np.ndarray:
     """Measured once and for all, for a method that might measure differently another time."""
-    kept = ArrayCache(folder, "measurements")
-    if "training" not in kept:
-        kept["training"] = {"measured": method.measure([text.body for text in texts])}
-    return kept["training"]["measured"]
+    stored = ArrayCache(folder, "measurements")
+    if "training" not in stored:
+        stored["training"] = {"measured": method.measure([text.body for text in texts])}
+    return stored["training"]["measured"]

@@ -24,6 +24,7 @@ from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
+from whowrote.neural.curves import Curve, best_epoch
 from whowrote.options import build
 
 FEWEST_ARTICLES = 5
@@ -45,7 +46,8 @@ def examples(pool: Pool, texts: list[Text], chat: bool) -> list[tuple[str, str]]
     kind = "headline" if all(text.headline for text in texts) else "opening"
     pairs = []
     for text in texts:
-        opening, body = clean(text, pool.recipe, pool.language)[0], text.body
+        opening, _ = clean(text, pool.recipe, pool.language)
+        body = text.body
         if kind == "headline":
             opening, body = "", f"{opening} {body}".strip()
         elif not opening:
@@ -86,14 +88,17 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
     # torch is an extra, and the web process never loads it.
     from generation.backends.finetuning import fine_tune
     from whowrote.neural.loading import locate
-    from whowrote.neural.training import Schedule, best_epoch
+    from whowrote.neural.training import Schedule
 
-    pool, given = progress.job.pool, build(TuningOptions, options)
+    pool = progress.job.pool
+    given = build(TuningOptions, options)
     if (settings.MODELS / given.name).exists():
         raise Refusal(f"There is already a model named {given.name}.")
+
     texts = tuning_texts(pool)
     random.Random(given.seed).shuffle(texts)
     held_out = max(1, round(HELD_OUT * len(texts)))
+
     progress.report(0, f"Loading {given.model}")
     base = locate(given.model, settings.MODELS)
     workshop = settings.MODELS / ".tuning" / str(progress.job.pk)
@@ -103,7 +108,7 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         pairs = examples(pool, texts, chat)
         return pairs[held_out:], pairs[:held_out]
 
-    def report(fraction: float, curve: list[dict[str, Any]]) -> None:
+    def report(fraction: float, curve: Curve) -> None:
         progress.report(fraction, f"Epoch {len(curve)} of {given.epochs}, held-out loss {curve[-1]['held_out']:.3f}")
         if curve != progress.job.details.get("curve"):
             _require_still_set_aside(pool, texts)
@@ -120,6 +125,7 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         checkpoint=workshop / "checkpoint.pt",
         report=report,
     )
+
     with progress.saving():
         pool.lock()
         _require_still_set_aside(pool, texts)
@@ -130,7 +136,8 @@ def run_tuning(progress: Progress, options: dict[str, Any]) -> str:
         TunedModel.objects.create(name=given.name, pool=pool, settings=used, curve=curve, articles=keys)
         (workshop / "model").rename(settings.MODELS / given.name)
     shutil.rmtree(workshop)
-    best = curve[best_epoch(curve)]
+
+    best = best_epoch(curve)
     return (
         f"{given.name} is ready to generate with. Held-out loss went from {curve[0]['held_out']:.3f} to "
         f"{best['held_out']:.3f} at epoch {best['epoch']}, with {len(texts) - held_out:,} articles and "

@@ -2,20 +2,12 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
-
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from typing import Any, Literal
 
 from detectors.methods.fitting import fit_authors, fit_classifier
 from detectors.methods.interface import Method, Options, Prediction, Predictor, Training
 from whowrote.articles.text.sentences import tokens
 from whowrote.options import option
-
-# The paper stops after 250 iterations, converged or not.
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
 
 
 @dataclass(frozen=True)
@@ -31,13 +23,24 @@ class BagOfWords(Method):
 
     options_class = WordOptions
     summary = "Word counts into logistic regression. Takes seconds."
-    vectorizer: ClassVar[Any] = CountVectorizer
+
+    def vectorizer(self) -> Any:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        return CountVectorizer(analyzer=tokens)
 
     def fit(self, training: Training) -> Predictor:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.pipeline import make_pipeline
+
+        # The paper stops after 250 iterations, converged or not.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         regression = LogisticRegression(C=10, max_iter=250, class_weight="balanced")
-        classifier = make_pipeline(self.vectorizer(analyzer=tokens), regression)
+        classifier = make_pipeline(self.vectorizer(), regression)
         if self.options.preset == "none":
             return fit_classifier(self, classifier, training)
+
         author = fit_authors(self, classifier, training)
         classifier.fit(training.features, training.is_machine)
         return lambda texts: Prediction(classifier.predict_proba(texts)[:, 1], author(texts))

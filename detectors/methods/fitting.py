@@ -4,11 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
-from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+import scipy
 
 from detectors.folds import FOLDS
 from detectors.methods.interface import Context, Method, Prediction, Predictor, Training
@@ -24,14 +20,23 @@ def calibrate(
     A score that is no higher for machine texts is not used: the regression would turn it round, and so make a good
     detector of one that fails. With no score left, every text is an abstention.
     """
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
     columns = scores.reshape(len(scores), -1)
-    right_way = columns[is_machine].mean(0) > columns[~is_machine].mean(0)
+    right_way = is_higher_for_machines(columns, is_machine)
     if not right_way.any():
         context.note("Where a fit pointed the wrong way on its own training stories, it abstained.")
         return lambda new: np.full(len(new), np.nan)
+
     model = make_pipeline(StandardScaler(), LogisticRegression(C=strength, class_weight="balanced"))
     model.fit(columns[:, right_way], is_machine)
     return lambda new: model.predict_proba(new.reshape(len(new), -1)[:, right_way])[:, 1]
+
+
+def is_higher_for_machines(columns: np.ndarray, is_machine: np.ndarray) -> np.ndarray:
+    return columns[is_machine].mean(0) > columns[~is_machine].mean(0)
 
 
 def by_source(classifier: Any, features: np.ndarray) -> np.ndarray:
@@ -46,13 +51,14 @@ def by_source(classifier: Any, features: np.ndarray) -> np.ndarray:
 def against_human(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The log-odds of all other classes together."""
     human = classes == HUMAN
-    return logsumexp(scores[:, ~human], axis=1) - scores[:, human][:, 0]
+    return scipy.special.logsumexp(scores[:, ~human], axis=1) - scores[:, human][:, 0]
 
 
 def fit_stack(
     method: Method, classifiers: Sequence[Any], training: Training, labels: np.ndarray, strength: float = 10
 ) -> tuple[list[Any], Callable[[np.ndarray], np.ndarray]]:
     """The fitted classifiers, and p_machine from logistic regression on their out-of-fold odds."""
+    from sklearn.base import clone
 
     def fit_all(rows: np.ndarray) -> list[Any]:
         return [clone(each).fit(training.features[rows], labels[rows]) for each in classifiers]
@@ -64,20 +70,21 @@ def fit_stack(
     for number, (fitted_on, held_out) in enumerate(training.folds(method.options.seed)):
         method.context.report(number / (FOLDS + 1), "")
         out_of_fold[held_out] = odds(fit_all(fitted_on), training.features[held_out])
+
     calibrated = calibrate(method.context, out_of_fold, training.is_machine, strength)
     fitted = fit_all(np.arange(len(labels)))
     return fitted, lambda features: calibrated(odds(fitted, features))
 
 
 def fit_classifier(method: Method, classifier: Any, training: Training) -> Predictor:
-    chances, author = (
-        fit_stack(method, [classifier], training, training.classes)[1],
-        fit_authors(method, classifier, training),
-    )
+    _, chances = fit_stack(method, [classifier], training, training.classes)
+    author = fit_authors(method, classifier, training)
     return lambda features: Prediction(chances(features), author(features))
 
 
 def fit_authors(method: Method, classifier: Any, training: Training) -> Callable[[np.ndarray], np.ndarray | None]:
+    from sklearn.base import clone
+
     if not method.options.attribute:
         return lambda features: None
     # Attribution is judged by plain accuracy, so the sources keep their own frequencies.

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from detectors.folds import FOLDS, Fold, story_folds
 from whowrote.articles.text.recipe import HUMAN
 from whowrote.errors import Refusal
+from whowrote.neural.curves import Curve
 from whowrote.options import option
+
+if TYPE_CHECKING:
+    from whowrote.neural.loading import Located
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Context:
     notes: list[str] = field(default_factory=list)
     revisions: dict[str, str] = field(default_factory=dict)
     """Of each model that has been used. Once a model is here, no other revision of it is taken."""
-    curves: list[list[dict[str, Any]]] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -43,7 +47,11 @@ class Context:
     def stage(self, number: int, count: int, name: str = "") -> Iterator[None]:
         """Within it, progress counts as that of one among `count` equal stages."""
         outer = self.report
-        self.report = lambda share, message: outer((number + share) / count, ". ".join(filter(None, [name, message])))
+
+        def report(share: float, message: str) -> None:
+            outer((number + share) / count, ". ".join(part for part in (name, message) if part))
+
+        self.report = report
         try:
             self.report(0, "")
             yield
@@ -55,7 +63,7 @@ class Context:
             self.report(done / len(texts), f"{done:,} of {len(texts):,} texts measured")
             yield text
 
-    def locate(self, name: str) -> Any:
+    def locate(self, name: str) -> "Located":
         # torch is an extra, and the web process never loads it.
         from whowrote.neural.loading import locate
 
@@ -99,8 +107,13 @@ class Training:
         return np.where(self.is_machine, "machine", HUMAN)
 
     def rows(self, indices: np.ndarray) -> "Training":
-        columns = ("features", "sources", "stories", "validation")
-        return replace(self, **{name: getattr(self, name)[indices] for name in columns})
+        return replace(
+            self,
+            features=self.features[indices],
+            sources=self.sources[indices],
+            stories=self.stories[indices],
+            validation=self.validation[indices],
+        )
 
     def folds(self, seed: int, count: int = FOLDS) -> Iterator[Fold]:
         return story_folds(self.is_machine, self.stories, seed, count)
@@ -116,7 +129,7 @@ Predictor = Callable[[np.ndarray], Prediction]
 
 
 class Method(ABC):
-    """A method's module imports heavy libraries only where it uses them, since forms list every method."""
+    """Import scikit-learn, torch and the like where they are used: forms and `detect --help` load every method."""
 
     options_class: ClassVar[type[Options]] = Options
     summary: ClassVar[str]
@@ -129,7 +142,8 @@ class Method(ABC):
     """It is fitted on no more stories of the train and validation splits than this."""
 
     def __init__(self, options: Any, context: Context) -> None:
-        self.options, self.context = options, context
+        self.options = options
+        self.context = context
 
     def model_names(self) -> dict[str, str]:
         """The local model that each option means, with its default worked out."""

@@ -55,7 +55,8 @@ class LlmJudge(Statistic):
         distinct = list(dict.fromkeys(texts))
         missing = [text for text in distinct if text not in self.unanswered and not self._is_cached(text)]
         for attempt in range(ATTEMPTS):
-            missing = self._ask(missing, attempt) if missing else []
+            if missing:
+                missing = self._ask(missing, attempt)
         if missing:
             self.unanswered.update(missing)
             self.context.note(
@@ -65,7 +66,8 @@ class LlmJudge(Statistic):
         stored = {text: self.cache[text] for text in distinct if text not in self.unanswered}
         models = {str(entry["model"]) for entry in stored.values()} - {""}
         self.context.revisions.setdefault(self.options.model, ", ".join(sorted(models)))
-        return np.array([signed_confidence(str(stored[t]["reply"])) if t in stored else math.nan for t in texts], float)
+        verdicts = {text: signed_confidence(str(entry["reply"])) for text, entry in stored.items()}
+        return np.array([verdicts.get(text, math.nan) for text in texts], dtype=float)
 
     def _is_cached(self, text: str) -> bool:
         if text not in self.cache:
@@ -76,19 +78,23 @@ class LlmJudge(Statistic):
         return complete and self._is_right_model(str(entry["model"]))
 
     def _is_right_model(self, answering: str) -> bool:
-        return not (self.pinned and answering) or answering in self.pinned
+        if not self.pinned or not answering:
+            return True
+        return answering in self.pinned
 
     def _ask(self, texts: list[str], attempt: int) -> list[str]:
         """Cache each whole reply, and return the texts that got none."""
-        given, question = self.options, {"role": "system", "content": QUESTION}
-        settings = {"model": given.model, "seed": given.seed + attempt}
+        options = self.options
+        question = {"role": "system", "content": QUESTION}
+        settings = {"model": options.model, "seed": options.seed + attempt}
         requests = [settings | {"messages": [question, {"role": "user", "content": text}]} for text in texts]
-        replies = Endpoint(given.base_url).chat(requests, lambda: self.context.report(0, ""))
+        replies = Endpoint(options.base_url).chat(requests, lambda: self.context.report(0, ""))
+
         failed = []
         for done, (index, completion) in enumerate(replies, 1):
             if not self._is_right_model(completion.model):
                 raise Refusal(
-                    f"The detector was fitted with {', '.join(self.pinned)}, and {given.base_url} now answers with "
+                    f"The detector was fitted with {', '.join(self.pinned)}, and {options.base_url} now answers with "
                     f"{completion.model}, which would give other scores. Run llm-judge anew."
                 )
             if _is_whole(completion):

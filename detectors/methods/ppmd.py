@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import pyppmd
 
 from detectors.methods.fitting import Statistic
 
 
 def similarity(text: str) -> float:
     """(C(x) + C(y) - C(xy)) / sqrt(C(x) C(y)), where C is the size under PPMd."""
+    import pyppmd
+
     first, second = text[: len(text) // 2], text[len(text) // 2 :]
     x, y, both = (len(pyppmd.compress(part.encode(), mem_size=1 << 22)) for part in (first, second, text))
     return (x + y - both) / math.sqrt(x * y)

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from detectors.methods.fitting import Statistic
 from detectors.methods.zero_shot import ModelOptions
 from whowrote.errors import Refusal
 from whowrote.options import option
 from whowrote.server.file_cache import ArrayCache
+
+if TYPE_CHECKING:
+    from whowrote.neural.loading import Located
 
 CHUNK = 64
 
@@ -38,20 +42,32 @@ class Pretrained(Statistic):
         return {"model": self.options.model}
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
+        located = self.context.locate(self.options.model)
+        machine = self._machine_column(located)
+        self.context.note("What this model was trained on is not known here, and may include these articles.")
+
+        logits = self._logits(located, texts)
+        if logits.shape[1] == 1:
+            return logits[:, machine]
+        return logits[:, machine] - scipy.special.logsumexp(np.delete(logits, machine, 1), axis=1)
+
+    def _machine_column(self, located: "Located") -> int:
         import transformers
 
-        from whowrote.neural.classifying import Classifier
-
-        located = self.context.locate(self.options.model)
         config = located.load(transformers.AutoConfig)
         if not any("SequenceClassification" in name for name in config.architectures or []):
             raise Refusal(f"{located.name} is not a text classifier. The transformer detector can tune it into one.")
+
         labels = [str(config.id2label[index]) for index in range(config.num_labels)]
-        folded = [label.casefold() for label in labels]
-        if self.options.machine_label.casefold() not in folded:
-            raise Refusal(f"State the machine label of {located.name}. Its labels are: {', '.join(labels)}.")
-        self.context.note("What this model was trained on is not known here, and may include these articles.")
-        cache = ArrayCache(self.context.cache, "logits", f"{located.name}@{located.revision}")
+        for column, label in enumerate(labels):
+            if label.casefold() == self.options.machine_label.casefold():
+                return column
+        raise Refusal(f"State the machine label of {located.name}. Its labels are: {', '.join(labels)}.")
+
+    def _logits(self, located: "Located", texts: Sequence[str]) -> np.ndarray:
+        from whowrote.neural.classifying import Classifier
+
+        cache = ArrayCache(self.context.cache, "logits", located.version)
         if missing := sorted({text for text in texts if text not in cache}, key=len):
             classifier = Classifier(located)
             for start in range(0, len(missing), CHUNK):
@@ -59,8 +75,4 @@ class Pretrained(Statistic):
                 chunk = missing[start : start + CHUNK]
                 for text, row in zip(chunk, classifier.logits(chunk, lambda share: None), strict=True):
                     cache[text] = {"logits": row}
-        logits, machine = (
-            np.array([cache[text]["logits"] for text in texts]),
-            folded.index(self.options.machine_label.casefold()),
-        )
-        return logits[:, machine] - (logsumexp(np.delete(logits, machine, 1), axis=1) if labels[1:] else 0)
+        return np.array([cache[text]["logits"] for text in texts])

@@ -20,21 +20,27 @@ def token_statistics(reading: Reading, pieces: Sequence[str]) -> list[float]:
 
 
 def _overall(reading: Reading) -> Iterator[SupportsFloat]:
-    log_p, entropy, log_rank = reading["log_prob"], -reading["expected"], np.log(reading["rank"])
+    log_p = reading["log_prob"]
+    entropy = -reading["expected"]
+    log_rank = np.log(reading["rank"])
     excess = log_p + entropy
+
     for values in (log_p, excess, excess / np.sqrt(reading["variance"] + 0.1), log_rank, entropy):
         yield from (values.mean(), values.std())
     yield excess.sum() / np.sqrt(reading["variance"].sum() + 1e-9)
     yield from (reading["best"].mean(), np.mean(reading["best"] - log_p), reading["mass_above"].mean())
     yield -log_p.sum() / (log_rank.sum() + 1)
     yield from (*np.quantile(log_p, [0.02, 0.1, 0.25, 0.5, 0.75]), *np.quantile(log_rank, [0.9, 0.98]))
+
     # Top-k and top-p sampling leave the tail of the distribution unused.
     yield from (np.mean(reading["rank"] <= rank) for rank in RANKS)
     yield from (np.mean(reading["mass_above"] > mass) for mass in MASSES)
+
     bands = np.digitize(entropy, ENTROPY_STEPS)
     yield from (_mean(excess, bands == band) for band in range(len(ENTROPY_STEPS) + 1))
     thirds = 3 * np.arange(len(log_p)) // len(log_p)
     yield from (_mean(values, thirds == third) for third in range(3) for values in (log_p, excess))
+
     centred = log_p - log_p.mean()
     yield from (
         np.abs(np.diff(log_p)).sum() / len(log_p),
@@ -65,7 +71,11 @@ def _kind(piece: str) -> int:
     first = piece.strip()[:1]
     if not first.isalnum():
         return PUNCTUATION
-    return NUMBER if first.isdigit() else WORD_PART if piece[0] == first else CAPITALISED if first.isupper() else WORD
+    if first.isdigit():
+        return NUMBER
+    if not piece[0].isspace():
+        return WORD_PART
+    return CAPITALISED if first.isupper() else WORD
 
 
 def _is_repeat(pieces: Sequence[str]) -> np.ndarray:

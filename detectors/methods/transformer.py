@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from scipy.special import log_softmax
+import scipy
 
+from detectors.folds import Fold
 from detectors.methods.fitting import against_human, calibrate
 from detectors.methods.interface import Method, Prediction, Predictor, Training
 from detectors.methods.zero_shot import ModelOptions
+from whowrote.neural.curves import Curve
 from whowrote.options import option
 from whowrote.server.file_cache import ArrayCache
 
@@ -70,37 +72,46 @@ class Transformer(Method):
         self.restrict(classifier)
         fitted_on, checked_on = self._hold_out(training)
 
-        def logits_of(texts: np.ndarray) -> np.ndarray:
-            return classifier.logits(texts.tolist(), lambda share: self.context.report(0, ""))
-
         saved = ArrayCache(training.folder, located.name, located.revision)
         if "weights" in saved:
             classifier.load_weights(saved["weights"])
         else:
             curve = self._train(classifier, training, labels, fitted_on, checked_on)
-            checked = against_human(logits_of(training.features[checked_on]), names)
+            checked = against_human(self._logits(classifier, training.features[checked_on]), names)
             saved["checks"] = {"margins": checked, "curve": np.array(json.dumps(curve))}
             saved["weights"] = classifier.trained_weights()
+
         self.context.curves.append(json.loads(str(saved["checks"]["curve"])))
         calibrated = calibrate(self.context, saved["checks"]["margins"], training.is_machine[checked_on])
 
         def predict(texts: np.ndarray) -> Prediction:
-            logits = logits_of(texts)
-            return Prediction(
-                calibrated(against_human(logits, names)),
-                names[logits.argmax(1)] if self.options.attribute else None,
-            )
+            logits = self._logits(classifier, texts)
+            authors = names[logits.argmax(1)] if self.options.attribute else None
+            return Prediction(calibrated(against_human(logits, names)), authors)
 
         return predict
 
-    def _hold_out(self, training: Training) -> tuple[np.ndarray, np.ndarray]:
+    def _logits(self, classifier: Any, texts: np.ndarray) -> np.ndarray:
+        return classifier.logits(texts.tolist(), lambda share: self.context.report(0, ""))
+
+    def _hold_out(self, training: Training) -> Fold:
+        def has_both_classes(rows: np.ndarray) -> bool:
+            return len(set(training.is_machine[rows])) == 2
+
         # A story with a text in the validation split is validation as a whole.
         held = np.isin(training.stories, training.stories[training.validation])
-        if all(len(set(training.is_machine[part])) == 2 for part in (held, ~held)):
+        if has_both_classes(held) and has_both_classes(~held):
             return np.flatnonzero(~held), np.flatnonzero(held)
-        return next(
-            fold for fold in training.folds(self.options.seed, 4) if len(set(training.is_machine[fold[1]])) == 2
-        )
+
+        folds = training.folds(self.options.seed, 4)
+        return next((fitted_on, checked_on) for fitted_on, checked_on in folds if has_both_classes(checked_on))
+
+    def _weights(self, is_machine: np.ndarray) -> np.ndarray:
+        if self.options.attribute:
+            # Naming authors is judged by plain accuracy, and the calibration evens the odds afterwards.
+            return np.ones(len(is_machine))
+        machine_share = is_machine.mean()
+        return 0.5 / np.where(is_machine, machine_share, 1 - machine_share)
 
     def _train(
         self,
@@ -109,33 +120,31 @@ class Transformer(Method):
         labels: np.ndarray,
         fitted_on: np.ndarray,
         checked_on: np.ndarray,
-    ) -> list[dict[str, Any]]:
+    ) -> Curve:
         from whowrote.neural.training import Schedule, train
 
-        given, machine = self.options, training.is_machine
-        # Naming authors is judged by plain accuracy, and the calibration evens the odds afterwards.
-        weights = (
-            np.ones(len(labels)) if given.attribute else 0.5 / np.where(machine, machine.mean(), 1 - machine.mean())
-        )
-        pieces = classifier.windows(training.features[fitted_on].tolist())
-        examples = [(ids, int(labels[fitted_on[i]]), float(weights[fitted_on[i]])) for i, ids in pieces]
+        options = self.options
+        weights = self._weights(training.is_machine)
+        examples = []
+        for index, ids in classifier.windows(training.features[fitted_on].tolist()):
+            row = fitted_on[index]
+            examples.append((ids, int(labels[row]), float(weights[row])))
 
         def evaluate() -> float:
-            logits = classifier.logits(training.features[checked_on].tolist(), lambda share: self.context.report(0, ""))
-            own = labels[checked_on]
-            wrong = (
-                logits.argmax(1) != own
-                if given.keep == "accuracy"
-                else -log_softmax(logits, 1)[np.arange(len(own)), own]
-            )
-            return float(np.average(wrong, weights=weights[checked_on]))
+            logits = self._logits(classifier, training.features[checked_on])
+            truth = labels[checked_on]
+            if options.keep == "accuracy":
+                losses = logits.argmax(1) != truth
+            else:
+                losses = -scipy.special.log_softmax(logits, 1)[np.arange(len(truth)), truth]
+            return float(np.average(losses, weights=weights[checked_on]))
 
         schedule = Schedule(
-            given.epochs,
-            given.batch_size,
-            given.learning_rate or self.default_rate,
-            patience=given.patience,
-            seed=given.seed,
+            options.epochs,
+            options.batch_size,
+            options.learning_rate or self.default_rate,
+            patience=options.patience,
+            seed=options.seed,
         )
         return train(
             classifier.model,
@@ -143,5 +152,5 @@ class Transformer(Method):
             classifier.loss,
             evaluate,
             schedule,
-            lambda share, curve: self.context.report(share, f"Epoch {len(curve)} of {given.epochs}"),
+            lambda share, curve: self.context.report(share, f"Epoch {len(curve)} of {options.epochs}"),
         )

@@ -36,27 +36,34 @@ class PairOptions(ModelOptions):
 
 def model_names(options: ModelOptions, context: Context) -> list[str]:
     first = options.model or context.default_model(ENGLISH_MODEL, MULTILINGUAL_MODEL)
-    return [first, options.second_model or f"{first}-Instruct"] if isinstance(options, PairOptions) else [first]
+    if isinstance(options, PairOptions):
+        return [first, options.second_model or f"{first}-Instruct"]
+    return [first]
 
 
 def readings(options: ModelOptions, context: Context, texts: Sequence[str]) -> list[list[Reading]]:
     """Each text's reading by the model, or by each of the pair. Only texts not yet cached are read."""
     context.report(0, "Loading the model")
-    located = [context.locate(name) for name in model_names(options, context)]
-    versions = [f"{each.name}@{each.revision}" for each in located]
-    caches = [ArrayCache(context.cache, "reading", version) for version in versions]
-    # The cross-entropy belongs to the pair, so the second model's own reading is cached without it.
-    caches += [ArrayCache(context.cache, "cross", *versions)] if located[1:] else []
+    models = [context.locate(name) for name in model_names(options, context)]
+    is_pair = len(models) == 2
+    caches = [ArrayCache(context.cache, "reading", model.version) for model in models]
+    if is_pair:
+        # The cross-entropy belongs to the pair, so the second model's own reading is cached without it.
+        caches.append(ArrayCache(context.cache, "cross", models[0].version, models[1].version))
+
     if missing := [text for text in dict.fromkeys(texts) if not all(text in cache for cache in caches)]:
         from whowrote.neural.reading import read
 
-        for done, (index, parts) in enumerate(read(located, missing), 1):
-            parts += [{"cross": parts[1].pop("cross")}] if located[1:] else []
+        for done, (index, parts) in enumerate(read(models, missing), 1):
+            if is_pair:
+                parts.append({"cross": parts[1].pop("cross")})
             for cache, part in zip(caches, parts, strict=True):
                 cache[missing[index]] = part
             context.report(done / len(missing), f"{done:,} of {len(missing):,} texts read")
-    if located[1:]:
-        return [[caches[0][text], caches[1][text] | caches[2][text]] for text in texts]
+
+    if is_pair:
+        first, second, cross = caches
+        return [[first[text], second[text] | cross[text]] for text in texts]
     return [[caches[0][text]] for text in texts]
 
 
@@ -65,11 +72,11 @@ def encoder_states(name: str, context: Context, texts: Sequence[str]) -> np.ndar
     from whowrote.neural.reading import read_states
 
     located = context.locate(name)
-    cache = ArrayCache(context.cache, "states", f"{located.name}@{located.revision}")
-    missing = [text for text in dict.fromkeys(texts) if text not in cache]
-    for done, (index, states) in enumerate(read_states(located, missing) if missing else (), 1):
-        cache[missing[index]] = {"states": states}
-        context.report(done / len(missing), f"{done:,} of {len(missing):,} texts read")
+    cache = ArrayCache(context.cache, "states", located.version)
+    if missing := [text for text in dict.fromkeys(texts) if text not in cache]:
+        for done, (index, states) in enumerate(read_states(located, missing), 1):
+            cache[missing[index]] = {"states": states}
+            context.report(done / len(missing), f"{done:,} of {len(missing):,} texts read")
     return np.array([cache[text]["states"] for text in texts])
 
 
@@ -77,8 +84,12 @@ def token_pieces(name: str, context: Context, texts: Sequence[str]) -> list[list
     """The text of each token of a reading. Several tokens can share a character, and then the later ones are empty."""
     tokenizer = context.locate(name).tokenizer()
     encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
-    ends = ([0, *(end for _, end in spans)] for spans in encoded["offset_mapping"])
-    return [[text[a:b] for a, b in pairwise(own)] for text, own in zip(texts, ends, strict=True)]
+
+    pieces = []
+    for text, spans in zip(texts, encoded["offset_mapping"], strict=True):
+        cuts = [0, *(end for _, end in spans)]
+        pieces.append([text[start:end] for start, end in pairwise(cuts)])
+    return pieces
 
 
 class ZeroShot(Statistic):

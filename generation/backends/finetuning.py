@@ -8,10 +8,14 @@ import torch
 
 from generation.backends.local import closing_due, encode_prompt
 from whowrote.neural.batching import padded
+from whowrote.neural.curves import Curve
 from whowrote.neural.loading import Located, context_length
 from whowrote.neural.training import Schedule, train, with_lora
 
 MAX_TOKENS = 1024
+
+Examples = list[tuple[str, str]]
+"""Prompts, each with the body that should follow it."""
 
 Encoded = tuple[list[int], int]
 """Token ids, and how many of them are the prompt."""
@@ -33,18 +37,20 @@ def weighted_loss(
 
 def fine_tune(
     located: Located,
-    examples: Callable[[bool], tuple[list[tuple[str, str]], list[tuple[str, str]]]],
+    examples: Callable[[bool], tuple[Examples, Examples]],
     schedule: Schedule,
     *,
     lora_rank: int | None,
     prompt_weight: float,
     folder: Path,
     checkpoint: Path,
-    report: Callable[[float, list[dict[str, Any]]], None],
-) -> list[dict[str, Any]]:
-    """`examples` gives the training and held-out pairs of prompt and body, for a chat model or a plain one."""
-    model, tokenizer = located.causal_model(training=True), located.tokenizer()
-    limit, chat = min(MAX_TOKENS, context_length(model)), bool(tokenizer.chat_template)
+    report: Callable[[float, Curve], None],
+) -> Curve:
+    """`examples` gives the training and held-out ones, for a chat model or a plain one."""
+    model = located.causal_model(training=True)
+    tokenizer = located.tokenizer()
+    limit = min(MAX_TOKENS, context_length(model))
+    chat = bool(tokenizer.chat_template)
 
     # An article is an answer, so reasoning that the template opens is closed before it.
     closing = closing_due(tokenizer)
@@ -68,6 +74,8 @@ def fine_tune(
         return float(sum(loss for loss, _ in sums) / sum(count for _, count in sums))
 
     curve = train(model, training, loss_of, evaluate, schedule, report, checkpoint)
-    (model.merge_and_unload() if lora_rank else model).save_pretrained(folder)
+    if lora_rank:
+        model = model.merge_and_unload()
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return curve

@@ -66,12 +66,20 @@ def scores(method, test, others, folder):
 
 
 def auroc(scored):
-    return roc_auc_score([each.text.is_machine for each in scored], [each.p_machine for each in scored])
+    """An abstention counts as 0.5, as it does in a stored run."""
+    chances = [0.5 if each.p_machine is None else each.p_machine for each in scored]
+    return roc_auc_score([each.text.is_machine for each in scored], chances)
 
 
 @pytest.mark.parametrize("language", ALPHABETS)
 @pytest.mark.parametrize("name", METHODS)
-def test_every_method_scores_each_text_alone_and_repeatably_and_abstains_on_one_word(name, language, method, tmp_path):
+def test_every_method_scores_each_text_alone_and_repeatably_and_abstains_on_one_word(
+    name, language, method, tmp_path, monkeypatch
+):
+    # Random weights point the wrong way half of the time, and a fit that abstains leaves nothing to compare.
+    monkeypatch.setattr(
+        "detectors.methods.fitting.is_higher_for_machines", lambda columns, _: np.full(columns.shape[1], True)
+    )
     others = texts_of(article_rows(6, split="train", words=25, seed=1), language)
     test = texts_of(article_rows(3, words=25), language)
     odd = [

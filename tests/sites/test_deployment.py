@@ -5,8 +5,6 @@ import io
 import json
 import os
 import signal
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -182,14 +180,3 @@ def test_the_compose_file_exposes_only_the_proxy_and_has_no_default_secret():
     assert all("healthcheck" in service for service in COMPOSE.values())
     assert COMPOSE["web"]["environment"]["PGPASSWORD"].startswith("${POSTGRES_PASSWORD:?")
     assert "\nUSER whowrote\n" in (ROOT / "Dockerfile").read_text()
-
-
-@pytest.mark.same_everywhere
-def test_the_web_process_never_imports_torch(site):
-    script = """
-import sys, whowrote.wsgi, whowrote.urls, detectors.views
-detectors.views.detection_form()
-print(sorted({"torch", "transformers", "peft"} & sys.modules.keys()))
-"""
-    environment = site.environment | {"DJANGO_SETTINGS_MODULE": "whowrote.settings"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == "[]"

@@ -1,1 +1,1 @@
-"""Loading, batching and training of torch models. The web process never imports this."""
+"""Loading, batching and training of torch models. The web process imports only `curves`."""

@@ -1,5 +1,6 @@
 """Batches that waste little on padding and stay within a number of tokens."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -25,14 +26,16 @@ def padded(
 ) -> dict[str, torch.Tensor]:
     def stack(values: Sequence[Sequence[int]], filler: int) -> torch.Tensor:
         tensors = [torch.tensor(row) for row in values]
-        return torch.nn.utils.rnn.pad_sequence(tensors, True, filler, side).to(device)
+        return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=filler, padding_side=side).to(
+            device
+        )
 
     return {"input_ids": stack(rows, pad), "attention_mask": stack([[1] * len(row) for row in rows], 0)}
 
 
 def windows(ids: Sequence[int], size: int) -> list[list[int]]:
     """Equally long pieces of at most `size` tokens that cover a long text."""
-    count = max(1, -(-len(ids) // size))
+    count = max(1, math.ceil(len(ids) / size))
     return [list(ids[i * len(ids) // count : (i + 1) * len(ids) // count]) for i in range(count)]
 
 

@@ -22,7 +22,8 @@ class Classifier:
         head = {"num_labels": new_labels, "ignore_mismatched_sizes": True} if new_labels else {}
         self.tokenizer = located.tokenizer()
         model = located.load(transformers.AutoModelForSequenceClassification, dtype=torch.float32, **head)
-        model.config.pad_token_id, model.config.use_cache = self.tokenizer.pad_token_id, False
+        model.config.pad_token_id = self.tokenizer.pad_token_id
+        model.config.use_cache = False
         self.model = model.to(device()).eval()
 
     def train_only_last(self, count: int) -> None:
@@ -58,7 +59,8 @@ class Classifier:
     def logits(self, texts: Sequence[str], tick: Callable[[float], None]) -> np.ndarray:
         """The mean over each text's windows, weighted by their lengths."""
         pieces = self.windows(texts)
-        sums, lengths = np.zeros((len(texts), self.model.config.num_labels)), np.zeros((len(texts), 1))
+        sums = np.zeros((len(texts), self.model.config.num_labels))
+        lengths = np.zeros((len(texts), 1))
         done = 0
         for batch in by_length([len(ids) for _, ids in pieces], BATCH_TOKENS):
             tick(done / len(pieces))

@@ -23,6 +23,10 @@ class Located:
     revision: str
     where: str
 
+    @property
+    def version(self) -> str:
+        return f"{self.name}@{self.revision}"
+
     def load(self, auto_class: Any, **more: Any) -> Any:
         pinned = {} if Path(self.where).is_absolute() else {"revision": self.revision}
         try:

@@ -15,7 +15,7 @@ and `states`, the mean hidden state at evenly spaced depths. The second model of
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -33,25 +33,35 @@ ROWS = 16
 Reading = dict[str, np.ndarray]
 
 
+class Window(NamedTuple):
+    text: int
+    place: int
+    ids: list[int]
+
+
 def read(located: Sequence[Located], texts: Sequence[str]) -> Iterator[tuple[int, list[Reading]]]:
     """Each text's index and its reading by one model, or by each of a pair. Long texts are read in windows."""
     tokenizer = located[0].tokenizer()
     if any(other.tokenizer().get_vocab() != tokenizer.get_vocab() for other in located[1:]):
         raise Refusal(f"{located[0].name} and {located[1].name} have different vocabularies, so they cannot be paired.")
+
     models = [each.causal_model() for each in located]
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
     size = min(WINDOW, *map(context_length, models)) - 1
     encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)["input_ids"]
-    pieces = [(i, place, ids) for i, whole in enumerate(encoded) for place, ids in enumerate(windows(whole, size))]
+    by_text = [windows(ids, size) for ids in encoded]
+    pieces = [Window(index, place, ids) for index, text in enumerate(by_text) for place, ids in enumerate(text)]
+
     done: dict[int, dict[int, list[Reading]]] = defaultdict(dict)
-    for batch in by_length([len(ids) + 1 for _, _, ids in pieces], BATCH_TOKENS):
-        rows = [[start, *pieces[i][2]] for i in batch]
-        for i, readings in zip(batch, _read_batch(models, rows, start), strict=True):
-            index, place, _ = pieces[i]
-            done[index][place] = readings
-            if sum(len(part[0]["rank"]) for part in done[index].values()) == len(encoded[index]):
-                parts = [readings for _, readings in sorted(done.pop(index).items())]
-                yield index, [_join(by_model) for by_model in zip(*parts, strict=True)]
+    for numbers in by_length([len(window.ids) + 1 for window in pieces], BATCH_TOKENS):
+        batch = [pieces[number] for number in numbers]
+        rows = [[start, *window.ids] for window in batch]
+        for window, readings in zip(batch, _read_batch(models, rows, start), strict=True):
+            done[window.text][window.place] = readings
+            if len(done[window.text]) == len(by_text[window.text]):
+                by_place = done.pop(window.text)
+                parts = [by_place[place] for place in sorted(by_place)]
+                yield window.text, [_join(by_model) for by_model in zip(*parts, strict=True)]
 
 
 @torch.inference_mode()
@@ -94,11 +104,11 @@ def _token_statistics(logits: list[torch.Tensor], targets: torch.Tensor) -> list
         for column, whole in zip(columns, logits, strict=True):
             log_p = torch.log_softmax(whole[start : start + step].float(), 1)
             p = log_p.exp()
-            own = log_p.gather(1, targets[start : start + step])
-            above = (log_p - own).sign_().clamp_(min=0)
+            of_target = log_p.gather(1, targets[start : start + step])
+            above = (log_p - of_target).sign_().clamp_(min=0)
             weighted = p * log_p
             expected = weighted.sum(1)
-            column["log_prob"].append(own[:, 0])
+            column["log_prob"].append(of_target[:, 0])
             column["rank"].append(above.sum(1) + 1)
             column["expected"].append(expected)
             column["variance"].append((weighted.mul_(log_p).sum(1) - expected**2).clamp(min=0))

@@ -12,6 +12,8 @@ import torch
 import transformers
 
 from whowrote.errors import Refusal
+from whowrote.neural.curves import Curve, best_epoch
+from whowrote.server.whole_file import whole_file
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ def train(
     loss_of: Callable[[Sequence[Any]], torch.Tensor],
     evaluate: Callable[[], float],
     schedule: Schedule,
-    report: Callable[[float, list[dict[str, Any]]], None],
+    report: Callable[[float, Curve], None],
     checkpoint: Path | None = None,
-) -> list[dict[str, Any]]:
+) -> Curve:
     """Train in place and return the curve. `evaluate` is lower for better; epoch 0 is before training.
 
     With `checkpoint`, the state after each epoch is saved there, and a later call goes on from it.
@@ -56,19 +58,22 @@ def train(
         with torch.no_grad():
             return evaluate()
 
+    curve: Curve
     best: dict[str, torch.Tensor] = {}
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         model.load_state_dict(saved["weights"], strict=False)
         optimizer.load_state_dict(saved["optimizer"])
         rates.load_state_dict(saved["rates"])
-        curve, best = saved["curve"], saved["best"]
+        curve = saved["curve"]
+        best = saved["best"]
     else:
         curve = [{"epoch": 0, "training": None, "held_out": held_out()}]
 
     for epoch in range(len(curve), schedule.epochs + 1):
-        if schedule.patience and epoch > 1 and epoch - best_epoch(curve) > schedule.patience:
+        if schedule.patience and epoch > 1 and epoch - best_epoch(curve)["epoch"] > schedule.patience:
             break
+
         torch.manual_seed(schedule.seed + epoch)
         order = random.Random(schedule.seed + epoch).sample(list(examples), len(examples))
         model.train()
@@ -84,22 +89,22 @@ def train(
             rates.step()
             optimizer.zero_grad()
             total += loss.item()
+
         curve.append({"epoch": epoch, "training": total / per_epoch, "held_out": held_out()})
-        if best_epoch(curve) == epoch:
+        if best_epoch(curve)["epoch"] == epoch:
             best = {name: value.detach().to("cpu", copy=True) for name, value in weights.items()}
+
         if checkpoint:
             state = {
+                "weights": weights,
                 "optimizer": optimizer.state_dict(),
                 "rates": rates.state_dict(),
                 "curve": curve,
                 "best": best,
             }
-            torch.save(state | {"weights": weights}, checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
+            with whole_file(checkpoint) as stream:
+                torch.save(state, stream)
+
     model.load_state_dict(best, strict=False)
     model.eval()
     return curve
-
-
-def best_epoch(curve: Sequence[dict[str, Any]]) -> int:
-    return int(min(curve[1:], key=lambda point: point["held_out"])["epoch"])
