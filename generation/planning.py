@@ -38,14 +38,17 @@ class Plan:
     """For one model at one temperature."""
 
     def __init__(self, pool: Pool, options: GenerationOptions) -> None:
-        self.pool, self.options = pool, options
+        self.pool = pool
+        self.options = options
         self.texts = pool.articles.texts()
         humans = [t for t in self.texts if not t.is_machine and t.split != "finetune" and t.left_out != LeftOut.BY_HAND]
         if not humans:
             raise Refusal(f"{pool} has no human articles or prompts outside the fine-tune split. Import some first.")
+
         self.kind = prompts.kind_of(options.template) if options.template else options.prompt
         if self.kind == "auto":
             self.kind = "headline" if all(text.headline for text in humans) else "opening"
+
         self.humans = humans
         self.former_recipe = pool.recipe
         self.takes_default_recipe = pool.stored_recipe is None and not options.unedited
@@ -75,11 +78,15 @@ class Plan:
         written = {t.story for t in self.texts if t.source == source and t.left_out != LeftOut.FAILED}
         humans = [text for text in self.prepared_humans if not text.left_out and text.split != "finetune"]
         lengths = [count_words(text.body) for text in humans if text.body] or [self.recipe.max_words or 150]
+
         orders: dict[str, Order] = {}
         for text in humans:
-            if text.headline if self.kind == "headline" else text.body:
+            material = text.headline if self.kind == "headline" else text.body
+            if material:
                 aim = count_words(text.body) or lengths[zlib.crc32(text.key.encode()) % len(lengths)]
-                orders.setdefault(text.story, Order(text, clean(text, self.recipe, language)[0], aim))
+                opening, _ = clean(text, self.recipe, language)
+                orders.setdefault(text.story, Order(text, opening, aim))
+
         if not orders:
             needed = "a headline" if self.kind == "headline" else "a body"
             most = f"to {self.recipe.max_words}" if self.recipe.max_words else "or more"
@@ -90,7 +97,11 @@ class Plan:
         return [order for story, order in orders.items() if story not in written]
 
     def request(self, order: Order, chat: bool, attempt: int = 0) -> Request:
-        words = order.aim + SLACK_WORDS + (0 if self.kind == "opening" else 3 * self.recipe.opening_words)
+        words = order.aim + SLACK_WORDS
+        if self.kind != "opening":
+            # The model writes an opening of its own, which the recipe will remove.
+            words += 3 * self.recipe.opening_words
+
         fields = vars(order.human) | {
             "opening": order.opening,
             "words": words,
@@ -103,7 +114,12 @@ class Plan:
     def sampling(self, orders: list[Order], thinks: bool) -> Sampling:
         given = self.options
         longest = max((order.aim for order in orders), default=0) + SLACK_WORDS
-        enough = TOKENS_PER_WORD * longest * (2 if given.base_url else 1) + (REASONING_TOKENS if thinks else 0)
+        enough = TOKENS_PER_WORD * longest
+        if given.base_url:
+            enough *= 2
+        if thinks:
+            enough += REASONING_TOKENS
+
         return Sampling(
             given.max_tokens or enough,
             next(iter(given.temperature), None),

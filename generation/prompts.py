@@ -42,7 +42,11 @@ def check_template(template: str) -> None:
 
 
 def kind_of(template: str) -> str:
-    return "opening" if "{opening}" in template else "rewrite" if "{body}" in template else "headline"
+    if "{opening}" in template:
+        return "opening"
+    if "{body}" in template:
+        return "rewrite"
+    return "headline"
 
 
 def fill(template: str, fields: Mapping[str, object]) -> str:

@@ -34,9 +34,12 @@ SAMPLES = 3
 def single_runs(options: GenerationOptions) -> Iterator[GenerationOptions]:
     """One per model and temperature, each with the name of its source."""
     for model, temperature in itertools.product(options.model, options.temperature or [None]):
-        short = model.replace("\\", "/").rstrip("/").rpartition("/")[2]
-        name = " ".join(filter(None, [options.name, short if options.model[1:] or not options.name else ""]))
-        name += f" t={temperature:g}" if options.temperature[1:] else ""
+        name = model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        if options.name:
+            name = f"{options.name} {name}" if len(options.model) > 1 else options.name
+        if len(options.temperature) > 1:
+            name += f" t={temperature:g}"
+
         if source_name(name) == HUMAN or not 0 < len(name) < NAME_LENGTH - 10:
             raise Refusal(f"Machine articles cannot have the source “{name}”. Give another source name.")
         yield replace(options, model=(model,), temperature=() if temperature is None else (temperature,), name=name)
@@ -50,17 +53,15 @@ def start_generation(pool: Pool, options: GenerationOptions, *, sample: bool = F
     source = choose_source(pool, options.name, plan.settings())
     if not sample and pool.jobs.unfinished().filter(kind="generate", arguments__source=source).exists():
         raise Refusal(f"{source} is already being generated. See Jobs.")
-    arguments = {
-        "options": dataclasses.asdict(options),
-        "settings": plan.settings(),
-        "source": "" if sample else source,
-    }
+
     return create_job(
         "generate",
         f"{'Try' if sample else 'Generate'} {source} on {pool}",
         pool,
         needs_model=not options.base_url,
-        **arguments,
+        options=dataclasses.asdict(options),
+        settings=plan.settings(),
+        source="" if sample else source,
     )
 
 
@@ -69,10 +70,12 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
     plan = _plan(pool, options, settings)
     if not source:
         return _try_a_few(progress, plan)
+
     source = _confirm_source(progress, plan)
     orders = plan.orders(source)
     if plan.options.base_url:
         progress.show(estimate=plan.estimate(orders))
+
     try:
         stories = [order.human.story for order in orders]
         if plan.options.base_url or not share_out(progress, "generate-part", stories, **progress.job.arguments):
@@ -83,6 +86,7 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
     except BaseException:
         _settle(progress, plan, source)
         raise
+
     changes = _settle(progress, plan, source) or ["No human article was changed."]
     return " ".join([_summary(plan, source), *changes, describe_pool(pool)])
 
@@ -90,8 +94,10 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
 def run_part(
     progress: Progress, items: list[str], options: dict[str, Any], settings: dict[str, Any], source: str
 ) -> str:
-    plan, stories = _plan(progress.job.pool, options, settings), set(items)
-    _write_and_save(progress, plan, [order for order in plan.orders(source) if order.human.story in stories], source)
+    plan = _plan(progress.job.pool, options, settings)
+    stories = set(items)
+    orders = [order for order in plan.orders(source) if order.human.story in stories]
+    _write_and_save(progress, plan, orders, source)
     return "Written."
 
 
@@ -128,15 +134,18 @@ def _revision_so_far(plan: Plan, source: str) -> str | None:
 
 
 def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
-    pool, used = plan.pool, {"settings": plan.settings()}
+    pool = plan.pool
+    settings = plan.settings()
     for draft, provenance in write_drafts(progress, plan, orders, source, _revision_so_far(plan, source)):
         # Only now, so that a bad key or a useless model leaves the human articles as they were.
         if not draft.left_out:
             _adopt_recipe(plan)
+
+        record = dataclasses.asdict(provenance) | {"settings": settings}
         with progress.saving():
-            generator = claim_generator(pool, source, plan.settings())
+            generator = claim_generator(pool, source, settings)
             generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
-            article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=provenance | used)
+            article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=record)
             Article.objects.bulk_create([article], ignore_conflicts=True)
 
 
@@ -171,14 +180,15 @@ def _try_a_few(progress: Progress, plan: Plan) -> str:
     humans = {order.human.story: order.human.body for order in orders[:SAMPLES]}
     samples = [
         {
-            "prompt": told["prompt"],
+            "prompt": provenance.prompt,
             "human": humans[draft.story],
             "machine": draft.body,
-            "fault": told["fault"],
+            "fault": provenance.fault,
         }
-        for draft, told in write_drafts(progress, plan, orders[:SAMPLES], "sample")
+        for draft, provenance in write_drafts(progress, plan, orders[:SAMPLES], "sample")
     ]
     progress.show(samples=samples)
+
     cost = f" and use about {plan.estimate(orders):,} tokens" if plan.options.base_url else ""
     whole_run = f"The whole run would write {len(orders):,} articles{cost}."
     return f"Nothing was stored. {whole_run} {side_effects.forecast(plan)}"

@@ -20,7 +20,8 @@ PAGE_CHARACTERS = 500_000
 
 def forecast(plan: Plan, *, counted: bool = True) -> str:
     """Without `counted`, it gives the rules alone, which takes no pass over the articles."""
-    former, sentences = plan.former_recipe, []
+    former = plan.former_recipe
+    sentences = []
     if plan.takes_default_recipe:
         floor = f"{plan.recipe.min_words}" if counted else f"{Recipe.min_words} (fewer if many are short)"
         sentences.append(
@@ -61,7 +62,8 @@ def outcome(plan: Plan) -> str:
     """What has become of the human articles since the plan was made. Empty if nothing has."""
     pool = plan.pool
     pool.refresh_from_db()
-    recipe, sentences = pool.recipe, []
+    recipe = pool.recipe
+    sentences = []
     if plan.takes_default_recipe and recipe == plan.recipe:
         sentences.append(f"{pool} got the default recipe, with {recipe.min_words} to {recipe.max_words} words.")
     if recipe.opening_words != plan.former_recipe.opening_words:

@@ -10,11 +10,11 @@ from whowrote.names import unused_name
 
 def choose_source(pool: Pool, name: str, settings: dict[str, Any], resumed: Job | None = None) -> str:
     """The same settings go on with the same source. Other settings get the next free name. Needs the pool's lock."""
-    own = [generator.pk for generator in pool.generators.all() if generator.settings == settings]
+    same_settings = [generator.pk for generator in pool.generators.all() if generator.settings == settings]
     holders = set(pool.articles.values_list("source", "generator").distinct())
     holders |= set(pool.snapshots.filter(binding=True).values_list("source", "generator").distinct())
-    taken = {source for source, generator in holders if generator not in own}
-    begun = {source for source, generator in holders if generator in own}
+    taken = {source for source, generator in holders if generator not in same_settings}
+    begun = {source for source, generator in holders if generator in same_settings}
 
     # A job that is waiting has written nothing yet, but its title has promised a name.
     for job in pool.jobs.unfinished().filter(kind="generate"):

@@ -1,13 +1,12 @@
 """Asking a model for each order until its output is usable."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.conf import settings
 
-from generation.backends import Backend, Reply
+from generation.backends import Backend, Reply, Request
 from generation.backends.api import ApiBackend
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
@@ -18,8 +17,48 @@ from whowrote.endpoints.client import Endpoint
 from whowrote.errors import Refusal
 from whowrote.jobs.running import Progress
 
-Draft = tuple[Text, dict[str, Any]]
-"""An article and the record of how it was written."""
+
+@dataclass(frozen=True)
+class Provenance:
+    """How an article was written. It is stored with the article, under these names."""
+
+    prompt: str
+    seed: int
+    model: str
+    fault: str
+    """Why it is unusable, if it is."""
+    attempts: int = 0
+    prompt_tokens: int = 0
+    """Of all its attempts, as is `completion_tokens`."""
+    completion_tokens: int = 0
+
+
+class Draft(NamedTuple):
+    text: Text
+    provenance: Provenance
+
+
+class Attempts:
+    """The tries at one order: the best of them, and what they have cost."""
+
+    best: Draft
+
+    def __init__(self) -> None:
+        self.replies: list[Reply] = []
+
+    def add(self, draft: Draft, reply: Reply) -> None:
+        if not self.replies or _usable_words(draft.text) >= _usable_words(self.best.text):
+            self.best = draft
+        self.replies.append(reply)
+
+    def result(self) -> Draft:
+        provenance = replace(
+            self.best.provenance,
+            attempts=len(self.replies),
+            prompt_tokens=sum(reply.prompt_tokens for reply in self.replies),
+            completion_tokens=sum(reply.completion_tokens for reply in self.replies),
+        )
+        return Draft(self.best.text, provenance)
 
 
 def write_drafts(
@@ -29,40 +68,43 @@ def write_drafts(
     if not orders:
         return
     progress.report(0, f"Loading {plan.options.model[0]}")
-    backend, cap = _backend(plan.options, revision), plan.options.token_cap
-    attempts = 1 if plan.options.temperature == (0,) else plan.options.attempts
-    total, done, spent = len(orders), 0, 0
-    used: dict[str, Counter[str]] = {order.human.story: Counter() for order in orders}
-    best: dict[str, Draft] = {}
+    backend = _backend(plan.options, revision)
+    cap = plan.options.token_cap
+    most_attempts = 1 if plan.options.temperature == (0,) else plan.options.attempts
+
+    attempts = {order.human.story: Attempts() for order in orders}
+    total = len(orders)
+    done = 0
+    spent = 0
 
     def tick(underway: float) -> None:
         progress.report((done + 0.8 * underway) / total, f"{done:,} of {total:,} articles written")
         if cap and plan.options.base_url and spent >= cap:
             raise Refusal(f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again.")
 
-    for attempt in range(1, attempts + 1):
-        requests = [plan.request(order, backend.chat, attempt - 1) for order in orders]
-        sampling, again = plan.sampling(orders, backend.thinks), []
-        for index, reply in backend.write(requests, sampling, tick):
-            order, request = orders[index], requests[index]
-            story = order.human.story
-            used[story].update(prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
+    for attempt in range(most_attempts):
+        requests = [plan.request(order, backend.chat, attempt) for order in orders]
+        again = []
+        for index, reply in backend.write(requests, plan.sampling(orders, backend.thinks), tick):
+            order = orders[index]
+            draft = _draft(plan, order, source, requests[index], reply)
+            attempts[order.human.story].add(draft, reply)
             spent += reply.prompt_tokens + reply.completion_tokens
 
-            text = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
-            fault = _fault(text, reply, order)
-            text = replace(text, left_out=LeftOut.FAILED if fault else "")
-            if story not in best or _usable_words(text) >= _usable_words(best[story][0]):
-                record = {"prompt": request.prompt, "seed": request.seed, "model": reply.model, "fault": fault}
-                best[story] = text, record
-
-            if attempt < attempts and (fault or (not plan.recipe.max_words and falls_short(text))):
+            too_short = not plan.recipe.max_words and falls_short(draft.text)
+            if (draft.provenance.fault or too_short) and attempt + 1 < most_attempts:
                 again.append(order)
-                continue
-            done += 1
-            text, record = best.pop(story)
-            yield text, record | {"attempts": attempt, **used[story]}
+            else:
+                done += 1
+                yield attempts.pop(order.human.story).result()
         orders = again
+
+
+def _draft(plan: Plan, order: Order, source: str, request: Request, reply: Reply) -> Draft:
+    text = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
+    fault = _fault(text, reply, order)
+    text = replace(text, left_out=LeftOut.FAILED if fault else "")
+    return Draft(text, Provenance(request.prompt, request.seed, reply.model, fault))
 
 
 def falls_short(text: Text) -> bool:

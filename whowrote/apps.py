@@ -25,4 +25,4 @@ class GroundConfig(AppConfig):
 class AdminConfig(admin_apps.SimpleAdminConfig):
     """Admin modules load with the URLs, so a command does not pay for importing them."""
 
-    default_site = "whowrote.web.site.Site"
+    default_site = "whowrote.web.site.AdminSite"

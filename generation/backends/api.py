@@ -19,7 +19,8 @@ class ApiBackend:
     chat = True
 
     def __init__(self, model: str, endpoint: Endpoint) -> None:
-        self.model, self.endpoint = model, endpoint
+        self.model = model
+        self.endpoint = endpoint
         self.thinks = False
         self.starts_inside: bool | None = None
         """Whether the server's chat template opens the reasoning, so that replies only close it. None: not known."""
@@ -30,16 +31,15 @@ class ApiBackend:
         for index, completion in self._ask(requests, sampling, lambda: tick(0)):
             self._learn_from(completion)
             probe_tokens = self._probe() if self.starts_inside is None and _is_doubtful(completion) else 0
-            yield (
-                index,
-                Reply(
-                    reasoning.answer_of(completion.text, opened=bool(self.starts_inside) and _is_doubtful(completion)),
-                    completion.finish,
-                    completion.model or self.model,
-                    completion.prompt_tokens or estimate_tokens(requests[index].prompt),
-                    (completion.completion_tokens or estimate_tokens(completion.text)) + probe_tokens,
-                ),
+            opened = bool(self.starts_inside) and _is_doubtful(completion)
+            reply = Reply(
+                text=reasoning.answer_of(completion.text, opened=opened),
+                finish=completion.finish,
+                model=completion.model or self.model,
+                prompt_tokens=completion.prompt_tokens or estimate_tokens(requests[index].prompt),
+                completion_tokens=(completion.completion_tokens or estimate_tokens(completion.text)) + probe_tokens,
             )
+            yield index, reply
 
     def _ask(
         self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[], None]

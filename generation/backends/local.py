@@ -57,7 +57,8 @@ class Sampler(transformers.LogitsProcessor):
     """
 
     def __init__(self, sampling: Sampling, seeds: Sequence[int], prompt_length: int) -> None:
-        self.sampling, self.prompt_length = sampling, prompt_length
+        self.sampling = sampling
+        self.prompt_length = prompt_length
         self.streams = [random.Random(seed) for seed in seeds]
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -100,7 +101,11 @@ class Enough(transformers.StoppingCriteria):
         most: int,
         tick: Callable[[float], None],
     ):
-        self.read, self.words, self.start, self.most, self.tick = read, words, start, most, tick
+        self.read = read
+        self.words = words
+        self.start = start
+        self.most = most
+        self.tick = tick
 
     def __call__(self, input_ids: torch.Tensor, scores: Any, **kwargs: Any) -> torch.Tensor:
         steps = input_ids.shape[1] - self.start
@@ -114,12 +119,15 @@ class Enough(transformers.StoppingCriteria):
 
 class LocalBackend:
     def __init__(self, located: Located) -> None:
-        self.name = f"{located.name}@{located.revision}"
-        self.model, self.tokenizer = located.causal_model(), located.tokenizer()
+        self.name = located.version
+        self.model = located.causal_model()
+        self.tokenizer = located.tokenizer()
         self.chat = bool(self.tokenizer.chat_template)
         self.read = AnswerReader(self.tokenizer)
+
         markup = [str(self.tokenizer.chat_template), *self.tokenizer.get_added_vocab()]
         self.thinks = any(map(reasoning.has_tags, markup))
+
         ends = self.model.generation_config.eos_token_id
         self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         # A model's own sampling defaults, such as a repetition penalty, would change what ours mean.
@@ -137,6 +145,7 @@ class LocalBackend:
             most = min(sampling.max_tokens, context_length(self.model) - start)
             if most < 1:
                 raise Refusal(f"A prompt has {start:,} tokens, and the model reads {context_length(self.model):,}.")
+
             output = self.model.generate(
                 **inputs,
                 max_new_tokens=most,
@@ -144,11 +153,15 @@ class LocalBackend:
                 logits_processor=[Sampler(sampling, [requests[i].seed for i in batch], start)],
                 stopping_criteria=[Enough(self.read, [requests[i].enough_words for i in batch], start, most, tick)],
             )
+
             for index, row in zip(batch, output[:, start:].tolist(), strict=True):
                 length = next((i for i, token in enumerate(row) if token in self.ends), len(row))
                 self.thinks = self.thinks or reasoning.has_tags(self.tokenizer.decode(row))
-                text = self.read(row[:length])
-                yield (
-                    index,
-                    Reply(text, "length" if length == most else "stop", self.name, len(prompts[index]), length),
+                reply = Reply(
+                    text=self.read(row[:length]),
+                    finish="length" if length == most else "stop",
+                    model=self.name,
+                    prompt_tokens=len(prompts[index]),
+                    completion_tokens=length,
                 )
+                yield index, reply

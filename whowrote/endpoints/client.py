@@ -42,10 +42,16 @@ def check_url(base_url: str) -> None:
 
 def key_for(base_url: str) -> str:
     """The key that the operator configured for exactly this endpoint, if any."""
-    variables = dict(pair.rpartition("=")[::2] for pair in os.environ.get("WHOWROTE_ENDPOINTS", "").split())
+    variables = {}
+    for pair in os.environ.get("WHOWROTE_ENDPOINTS", "").split():
+        url, _, variable = pair.rpartition("=")
+        variables[url] = variable
     variables.setdefault(os.environ.get("OPENAI_BASE_URL") or OPENAI, "OPENAI_API_KEY")
-    named = [name for url, name in variables.items() if url.rstrip("/") == base_url.rstrip("/")]
-    return os.environ.get(named[0], "") if named else ""
+
+    for url, variable in variables.items():
+        if url.rstrip("/") == base_url.rstrip("/"):
+            return os.environ.get(variable, "")
+    return ""
 
 
 def trust_if_local(base_url: str) -> None:
@@ -60,7 +66,9 @@ class Endpoint:
         # The client takes most of a second to import, which every command and page would pay.
         import openai
 
-        self.base_url, self.concurrency, self.key = base_url, concurrency, key_for(base_url)
+        self.base_url = base_url
+        self.concurrency = concurrency
+        self.key = key_for(base_url)
         self.client = openai.OpenAI(
             base_url=base_url,
             api_key=self.key or "none",
@@ -92,7 +100,8 @@ class Endpoint:
                     index, request = waiting.pop()
                     flying[threads.submit(self._ask, request)] = index
                 for future in wait(flying, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    index, room = flying.pop(future), self.concurrency
+                    index = flying.pop(future)
+                    room = self.concurrency
                     if isinstance(error := future.exception(), Refusal):
                         failure = failure or error
                     else:
@@ -131,11 +140,15 @@ class Endpoint:
             )
         if error.code == "insufficient_quota":
             return f"The account's quota at {self.base_url} is spent. Add credit, then resume."
+
         hidden = error.response.extensions.get(HIDDEN_ERROR)
         body = hidden or error.body
         said = str(body.get("message", body) if isinstance(body, dict) else body)
+        said = said.replace("\x00", "…")  # PostgreSQL cannot store it.
+        if self.key:
+            said = said.replace(self.key, "…")
         status = "with an error" if hidden else f"HTTP {error.status_code}"
-        return f"{self.base_url} answered {status}: {said.replace(self.key or chr(0), '…')[:300]}"
+        return f"{self.base_url} answered {status}: {said[:300]}"
 
 
 def _read(completion: Any) -> Completion:

@@ -8,6 +8,7 @@ import contextlib
 import json
 import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
@@ -15,8 +16,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 FORMAT = 1
-KEPT_FILES = ("secret-key", "files/detectors", "models")
-PASSING = ("sessions.", "axes.", "jobs.worker")
+BACKED_UP_FILES = ("secret-key", "files/detectors", "models")
+UNFINISHED_FOLDERS = {".tuning", "folds"}
+SKIPPED_TABLES = ("sessions.", "axes.", "jobs.worker")
 """Tables that mean nothing on another site or at another time."""
 
 
@@ -26,20 +28,27 @@ def write_backup(target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("backup.json", json.dumps({"format": FORMAT, "migrations": leaves}))
         with _one_moment():
-            for model in kept_tables(loader.project_state(leaves).apps):
+            for model in backed_up_tables(loader.project_state(leaves).apps):
                 with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as stream:
                     for row in model._base_manager.order_by("pk").values().iterator():
                         stream.write(json.dumps(row, default=str).encode() + b"\n")
-        for kept in (settings.DATA / name for name in KEPT_FILES):
-            for path in [kept, *kept.rglob("*")]:
-                inside = path.relative_to(settings.DATA)
-                if path.is_file() and not {".tuning", "folds"} & set(inside.parts):
-                    archive.write(path, inside, zipfile.ZIP_STORED)
+        for path in _backed_up_files():
+            archive.write(path, path.relative_to(settings.DATA), zipfile.ZIP_STORED)
 
 
-def kept_tables(apps: Any) -> list[Any]:
+def _backed_up_files() -> Iterator[Path]:
+    for name in BACKED_UP_FILES:
+        top = settings.DATA / name
+        for path in [top, *top.rglob("*")]:
+            if path.is_file() and UNFINISHED_FOLDERS.isdisjoint(path.relative_to(settings.DATA).parts):
+                yield path
+
+
+def backed_up_tables(apps: Any) -> list[Any]:
     every = apps.get_models(include_auto_created=True)
-    return [model for model in every if not model._meta.proxy and not model._meta.label_lower.startswith(PASSING)]
+    return [
+        model for model in every if not model._meta.proxy and not model._meta.label_lower.startswith(SKIPPED_TABLES)
+    ]
 
 
 @contextlib.contextmanager

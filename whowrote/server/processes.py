@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import psutil
 
@@ -16,9 +16,18 @@ from whowrote.jobs.models import Job
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 GRACE_SECONDS = 5
+WEB_SERVER = [
+    "granian",
+    "whowrote.wsgi:application",
+    "--interface=wsgi",
+    "--no-ws",
+    "--blocking-threads=4",
+    "--log-level=error",
+    "--respawn-failed-workers",
+]
 
 
-class Site:
+class SiteProcesses:
     def __init__(self, host: str, port: int) -> None:
         self.host = "127.0.0.1" if host == "localhost" else host
         self.port = port
@@ -32,7 +41,8 @@ class Site:
 
     @property
     def url(self) -> str:
-        return f"http://[{self.address}]:{self.port}" if ":" in self.address else f"http://{self.address}:{self.port}"
+        host = f"[{self.address}]" if ":" in self.address else self.address
+        return f"http://{host}:{self.port}"
 
     def start_web(self) -> None:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
@@ -41,14 +51,13 @@ class Site:
             socket.create_server((self.host, self.port), family=family).close()
         except (OSError, OverflowError) as error:
             raise Refusal(f"Cannot listen on {self.host}:{self.port} ({error}). Try another --port.") from error
-        # Other machines reach this one by names that it cannot know, unless WHOWROTE_URL states them.
-        open_to_all = self.host not in LOOPBACK and not os.environ.get("WHOWROTE_URL")
-        self.web = _start(
-            *("granian", "whowrote.wsgi:application", "--interface", "wsgi", "--no-ws"),
-            *("--host", self.host, "--port", str(self.port)),
-            *("--blocking-threads", "4", "--log-level", "error", "--respawn-failed-workers"),
-            **({"WHOWROTE_HOSTS": "*"} if open_to_all else {}),
-        )
+
+        environment = dict(os.environ)
+        if self.host not in LOOPBACK and not environment.get("WHOWROTE_URL"):
+            # Other machines reach this one by names that it cannot know, unless WHOWROTE_URL states them.
+            environment["WHOWROTE_HOSTS"] = "*"
+
+        self.web = _start([*WEB_SERVER, "--host", self.host, "--port", str(self.port)], environment)
         while not self._listening():
             self.check()
             time.sleep(0.1)
@@ -56,7 +65,7 @@ class Site:
     def start_workers(self) -> None:
         for queue in Job.Queue.values:
             if queue not in self.workers or self.workers[queue].poll() is not None:
-                self.workers[queue] = _start("whowrote", "worker", "--only", queue)
+                self.workers[queue] = _start(["whowrote", "worker", "--only", queue], os.environ)
 
     def check(self) -> None:
         """A worker that dies, as when a model exhausts the memory, is replaced and does not take the survey with it."""
@@ -77,7 +86,9 @@ class Site:
                 process = psutil.Process(child.pid)
                 processes += [process, *process.children(recursive=True)]
                 process.terminate()
-        for straggler in psutil.wait_procs(processes, timeout=GRACE_SECONDS)[1]:
+
+        _, stragglers = psutil.wait_procs(processes, timeout=GRACE_SECONDS)
+        for straggler in stragglers:
             with contextlib.suppress(psutil.NoSuchProcess):
                 straggler.kill()
 
@@ -89,15 +100,15 @@ class Site:
         return True
 
 
-def _start(*module: str, **environment: str) -> "subprocess.Popen[bytes]":
+def _start(module: list[str], environment: Mapping[str, str]) -> "subprocess.Popen[bytes]":
     # -P keeps a folder such as ./results in the working directory from hiding our packages.
-    return subprocess.Popen([sys.executable, "-P", "-m", *module], env=os.environ | environment)
+    return subprocess.Popen([sys.executable, "-P", "-m", *module], env=environment)
 
 
 @contextlib.contextmanager
-def running_site(host: str, port: int) -> Iterator[Site]:
+def running_site(host: str, port: int) -> Iterator[SiteProcesses]:
     """Ctrl-C or a termination signal ends the block quietly and stops every child."""
-    site = Site(host, port)
+    site = SiteProcesses(host, port)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         site.start_web()

@@ -14,9 +14,9 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from whowrote.errors import Refusal
-from whowrote.server.backup import FORMAT, KEPT_FILES, kept_tables
+from whowrote.server.backup import BACKED_UP_FILES, FORMAT, backed_up_tables
 
-SPELLED = (models.DateTimeField, models.UUIDField)
+STORED_AS_TEXT = (models.DateTimeField, models.UUIDField)
 
 
 def restore_backup(source: Path) -> None:
@@ -28,20 +28,24 @@ def restore_backup(source: Path) -> None:
             raise Refusal(f"{source} is damaged, at {damaged}.")
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise Refusal(f"{source} is not a whowrote backup ({error}).") from error
+
     executor = MigrationExecutor(connection)
     leaves = [(app, name) for app, name in about["migrations"]]
     if about["format"] > FORMAT or not set(leaves) <= executor.loader.graph.nodes.keys():
         raise Refusal("This backup was made by a later version of whowrote. Upgrade first.")
+
     then = executor.loader.project_state(leaves).apps
     if then.get_model("articles", "Pool")._meta.db_table in connection.introspection.table_names():
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1 FROM articles_pool LIMIT 1")
             if cursor.fetchone():
                 raise Refusal("This site has data already. Restore into an empty database and data folder.")
+
     # An app that came later is undone too, so that its migrations meet the restored rows.
     later_apps = executor.loader.migrated_apps - {app for app, _ in leaves}
     executor.migrate([*leaves, *((app, None) for app in sorted(later_apps))])
-    tables = kept_tables(then)
+
+    tables = backed_up_tables(then)
     with archive, transaction.atomic(), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):
             cursor.execute(statement)
@@ -53,7 +57,7 @@ def restore_backup(source: Path) -> None:
             _fill(model, _rows(archive, model))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
-        archive.extractall(settings.DATA, [name for name in archive.namelist() if name.startswith(KEPT_FILES)])
+        archive.extractall(settings.DATA, [name for name in archive.namelist() if name.startswith(BACKED_UP_FILES)])
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
@@ -89,11 +93,11 @@ def _make_room(model: Any, rows: Iterator[dict[str, Any]]) -> None:
 
 def _fill(model: Any, rows: Iterator[dict[str, Any]]) -> None:
     fields = model._meta.concrete_fields
-    spelled = {field.attname: field for field in fields if isinstance(field, SPELLED)}
-    for field in spelled.values():
+    as_text = {field.attname: field for field in fields if isinstance(field, STORED_AS_TEXT)}
+    for field in as_text.values():
         # These models are copies made for this restore, and a row must keep the time that it had.
         field.auto_now_add = field.auto_now = False  # type: ignore[union-attr]
     while batch := list(islice(rows, 2000)):
         model._base_manager.bulk_create(
-            model(**row | {name: field.to_python(row[name]) for name, field in spelled.items()}) for row in batch
+            model(**row | {name: field.to_python(row[name]) for name, field in as_text.items()}) for row in batch
         )

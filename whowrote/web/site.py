@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 
-class Site(admin.AdminSite):
+class AdminSite(admin.AdminSite):
     site_header = site_title = "whowrote"
     site_url = None
     enable_nav_sidebar = False
