@@ -2,86 +2,30 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import connection, models
+from django.db import models
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import Http404, HttpRequest
 from django.utils.html import format_html
 
 from experiments import studies
-from experiments.answers.exclusions import FLAGS, overrule
-from experiments.design.frozen import FROZEN_FIELDS
-from experiments.forms import DesignForm, RulingForm
-from experiments.models import Condition, Participant, Question, Study
+from experiments.answers.exclusions import overrule
+from experiments.design import views as design_views
+from experiments.design.value import FLAGS
+from experiments.forms import RulingForm
+from experiments.models import Participant, Study
 from whowrote.projects.roles import EXPORT_FULL
 from whowrote.web.listing import Listing, Page, filtered_by
 
 SHORT_TEXTS: Any = {models.TextField: {"widget": forms.Textarea({"rows": 2})}}
-NEW_STUDY = ("slug", "pool", "trials", "judgments")
-
-
-class WhileDraft(admin.options.InlineModelAdmin):
-    extra = 0
-    classes = ("collapse",)
-    formfield_overrides = SHORT_TEXTS
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return bool(obj and obj.is_draft) and request.user.has_perm("experiments.change_study")
-
-    has_add_permission = has_delete_permission = has_change_permission
-
-
-class Conditions(WhileDraft, admin.TabularInline):
-    model = Condition
-    fields = ("name", "show_headline", "practice_trials", "feedback")
-    verbose_name_plural = "Conditions: each participant is in one"
-
-
-class Questions(WhileDraft, admin.StackedInline):
-    model = Question
-    fields = (
-        ("name", "page", "kind"),
-        "label",
-        "hint",
-        "options",
-        ("least", "most"),
-        "screen_out",
-        ("required", "identifying", "order"),
-    )
-    verbose_name_plural = "Questions"
 
 
 @admin.register(Study)
 class StudyAdmin(Page):
-    form = DesignForm
     list_display = ("name", "pool", "status", "finished", "created_at")
     list_display_links = None
     list_select_related = ("pool",)
     actions = None
     empty_text = "A study shows a pool's articles to participants. A new one has the Danish paper's design."
-    fieldsets = (
-        (None, {"fields": ["trials", "judgments", "trial_type", "language"]}),
-        (
-            "Articles",
-            {
-                "classes": ["collapse"],
-                "fields": ["article_count", "machine_share", "tell_share", "generators", "seed"],
-            },
-        ),
-        (
-            "Attention checks and exclusion",
-            {
-                "classes": ["collapse"],
-                "fields": [
-                    "attention_checks",
-                    "exclude_for",
-                    "allowed_failed_checks",
-                    "speeding_seconds",
-                    "allowed_tab_leaves",
-                ],
-            },
-        ),
-    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         found = super().get_queryset(request).exclude(purpose=Study.Purpose.PREVIEW)
@@ -89,41 +33,13 @@ class StudyAdmin(Page):
             counted=Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
         ).order_by("-id")
 
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
-        study = super().get_object(request, object_id, from_field)
-        if study and request.method == "POST" and connection.in_atomic_block:
-            # Held until the form is saved, so that the study cannot open between the check and the change.
-            study.lock()
-        return study
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return design_views.new_study(request)
 
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return self.fieldsets if obj else [(None, {"fields": NEW_STUDY})]
-
-    def get_inlines(self, request: HttpRequest, obj: Any = None) -> Any:
-        return [Conditions, Questions] if obj else []
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_change_permission(request, obj) and (obj is None or obj.is_draft)
-
-    def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
-        return {"study": obj, "tab": "design", "title": "Design" if obj.is_draft else "Design, frozen"} if obj else {}
-
-    def save_model(self, request: HttpRequest, obj: Study, form: Any, change: bool) -> None:
-        if change:
-            obj.save(update_fields=FROZEN_FIELDS)
-        else:
-            obj.pk = studies.create_study(**{name: form.cleaned_data[name] for name in NEW_STUDY}).pk
-
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if "language" in form.changed_data:
-            studies.retranslate(form.instance, form.initial["language"])
-
-    def response_add(self, request: HttpRequest, obj: Study, post_url_continue: str | None = None) -> HttpResponse:
-        return redirect(obj)
-
-    def response_post_save_change(self, request: HttpRequest, obj: Study) -> Any:
-        return redirect(obj)
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        if not (study := self.get_object(request, object_id)):
+            raise Http404
+        return design_views.edit(request, study.pk)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         people = objs[0].participants.count() if objs[0].purpose == Study.Purpose.REAL else 0
@@ -168,7 +84,7 @@ class ParticipantAdmin(Listing):
         return super().get_queryset(request).exclude(study__purpose=Study.Purpose.PREVIEW)
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
-        return ["=pseudonym", *["=panel_id"] * request.user.has_perm(EXPORT_FULL)]
+        return ["=pseudonym", "=panel_id"] if request.user.has_perm(EXPORT_FULL) else ["=pseudonym"]
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         # The admin would otherwise filter by any column, and so spell out a token or a panel id letter by letter.

@@ -2,47 +2,10 @@ from typing import Any
 
 from django import forms
 
-from experiments.answers.exclusions import FLAGS
-from experiments.design.defaults import TEXT_LABELS
-from experiments.design.frozen import texts_of
 from experiments.models import Exit, Participant, Study
-from whowrote.articles.text.recipe import HUMAN
 from whowrote.options.forms import options_form
 from whowrote.tables.reading import Reading
 from whowrote.web.forms import PageForm, TableField
-
-LONG_TEXTS = {"consent": 12, "instructions": 4, "debrief": 4}
-
-
-class DesignForm(forms.ModelForm):
-    generators = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple, help_text="None ticked: all of them."
-    )
-    exclude_for = forms.MultipleChoiceField(
-        choices=list(FLAGS.items()),
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="What is not ticked is only flagged.",
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if isinstance(field := self.fields.get("generators"), forms.MultipleChoiceField) and self.instance.pk:
-            sources = self.instance.pool.articles.usable().exclude(source=HUMAN).values_list("source", flat=True)
-            field.choices = [(name, name) for name in sources.order_by("source").distinct()]
-
-
-class TextsForm(PageForm):
-    folded = tuple(name for name in TEXT_LABELS if name not in ("title", *LONG_TEXTS))
-
-    def __init__(self, study: Study, *args: Any) -> None:
-        super().__init__(*args)
-        self.initial = texts_of(study)
-        for name, label in TEXT_LABELS.items():
-            widget = forms.TextInput() if name == "title" else forms.Textarea({"rows": LONG_TEXTS.get(name, 2)})
-            self.fields[name] = forms.CharField(
-                label=label, widget=widget, required=False, max_length=20_000, disabled=not study.is_draft
-            )
 
 
 class RecruitingForm(PageForm, forms.ModelForm):

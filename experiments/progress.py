@@ -4,11 +4,12 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from experiments.assignment.places import cap_for, is_at_cap
-from experiments.design.frozen import design_of
-from experiments.models import Cell, Participant, Study
+from experiments.design.versions import design_of
+from experiments.models import Cell, ItemText, Participant, Study
 from experiments.models.participant import status_of
 
 FLOW = ("started", "active", "finished", "dropped", "excluded", "screened out", "withdrawn")
@@ -17,7 +18,7 @@ LISTED_ARTICLES = 200
 
 def participant_flow(study: Study) -> dict[str, dict[str, int]]:
     """For each condition, how many started and where each of them stands now."""
-    flow = {name: dict.fromkeys(FLOW, 0) for name in design_of(study).conditions}
+    flow = {name: dict.fromkeys(FLOW, 0) for name in design_of(study).condition_names}
     now = timezone.now()
     for condition, state, excluded, until in study.participants.values_list(
         "condition__name", "state", "excluded", "present_until"
@@ -35,7 +36,10 @@ def progress_of(study: Study) -> dict[str, Any]:
     target = design.quota.judgments
     cells = Cell.objects.filter(condition__study=study)
     coverage = Counter(cells.values_list("finished", flat=True))
-    neediest = cells.order_by("finished", "item").values("finished", "condition__name", "item__text__key", "generator")
+    first_text = ItemText.objects.filter(item=OuterRef("item"), place=0).values("snapshot__key")
+    neediest = cells.order_by("finished", "item").values(
+        "finished", "condition__name", "generator", item__text__key=Subquery(first_text)
+    )
     durations = [s for s in study.participants.counted().values_list("seconds", flat=True) if s is not None]
     gone = study.participants.filter(state=Participant.State.RUNNING, present_until__lte=timezone.now())
     left = Counter(

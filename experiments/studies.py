@@ -1,114 +1,119 @@
-"""What a researcher does with a study: create, copy, preview, open, pause, close and delete."""
+"""What a researcher does with a study: create, change, copy, preview, open, pause, close and delete."""
 
-import dataclasses
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from experiments.assignment.places import settle_state
 from experiments.assignment.selection import Selection
-from experiments.design.defaults import DEFAULT_CONDITION, default_questions, default_texts
-from experiments.design.frozen import FROZEN_FIELDS, design_of, freeze, frozen_selection, plan, texts_of
-from experiments.models import Condition, Exit, Participant, Question, Study
+from experiments.design.defaults import default_questions, without_defaults
+from experiments.design.frozen import Overruling
+from experiments.design.value import LANGUAGES, Design, random_seed
+from experiments.design.versions import design_of, freeze, frozen_selection, plan, whole_design
+from experiments.models import Exit, Participant, Study
 from whowrote.articles.models import Pool, Snapshot
 from whowrote.articles.text.audit import Finding, find_giveaways
 from whowrote.errors import Refusal
+from whowrote.options import parse
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 """Without those that are mistaken for one another when typed."""
-FIELDS_OF_A_COPY = (*FROZEN_FIELDS, "pool", "only_machine_articles", "texts", "panel", "id_parameter")
+CODE_LENGTH = 8
 
 
-@transaction.atomic
-def create_study(slug: str, pool: Pool, **fields: Any) -> Study:
+def new_design(pool: Pool, given: Mapping[str, Any] | None = None, **settings: Any) -> Design:
+    """The Danish study in the pool's language, but for the parts that are `given` and then the flat `settings`."""
+    given = given or {}
     spoken = pool.language.partition("-")[0]
-    language = spoken if spoken in dict(settings.LANGUAGES) else "en"
-    study = _saved(Study(slug=slug, pool=pool, **{"language": language} | fields))
-    Question.objects.bulk_create(
-        Question(study=study, order=10 * place, **dataclasses.asdict(spec))
-        for place, spec in enumerate(default_questions(study.language), 1)
-    )
-    Condition.objects.create(study=study, name=DEFAULT_CONDITION)
-    _add_exits(study)
+    start = {"language": spoken if spoken in LANGUAGES else "en", "seed": random_seed()}
+    design = parse(Design, {**start, **given})
+    if design.blocks:
+        design = design.with_settings(**settings)
+    if "questions" not in given:
+        design = replace(design, questions=default_questions(design.language))
+    design.check()
+    return design
+
+
+@transaction.atomic
+def create_study(slug: str, pool: Pool, design: Design | None = None, **fields: Any) -> Study:
+    """`fields` are the study's own, such as its panel."""
+    study = Study(slug=slug, pool=pool, **fields)
+    study.design = without_defaults(design or new_design(pool), pool.language)
+    try:
+        study.full_clean(exclude=["parent", "opened_at", "stored_design", "spent_invitations"])
+    except ValidationError as error:
+        labels = {field.name: str(field.verbose_name).capitalize() for field in Study._meta.fields}
+        problems = (f"{labels.get(name, name)}: {' '.join(words)}" for name, words in error.message_dict.items())
+        raise Refusal(" ".join(problems)) from error
+    study.save()
+    Exit.objects.bulk_create(Exit(study=study, kind=kind, code=_new_code()) for kind in Exit.Kind)
     return study
 
 
 @transaction.atomic
-def copy_study(original: Study, slug: str, **fields: Any) -> Study:
+def copy_study(original: Study, slug: str, design: Design | None = None, **fields: Any) -> Study:
     """A draft with the same design, and with exit codes of its own."""
-    copied = {name: getattr(original, name) for name in FIELDS_OF_A_COPY}
-    study = _saved(Study(slug=slug, **copied | fields))
-    rows: list[Question | Condition] = [*original.questions.all(), *original.conditions.all()]
-    for row in rows:
-        row.pk, row.study = None, study
-        row.save()
+    recruiting = {"panel": original.panel, "id_parameter": original.id_parameter}
+    study = create_study(slug, original.pool, design or original.design, **recruiting, **fields)
     study.barred.set(original.barred.all())
-    _add_exits(study)
     return study
 
 
-def set_texts(study: Study, texts: Mapping[str, str]) -> None:
-    """An empty or unchanged text stays the default, and so goes on following the study's language."""
-    defaults = default_texts(study.language, study.pool.language, study.trial_type == "pair")
-    given = {name: text.replace("\r\n", "\n").strip() for name, text in texts.items()}
-    if unknown := given.keys() - defaults.keys():
-        raise Refusal(f"A study has no text “{min(unknown)}”. It has: {', '.join(defaults)}.")
-    study.texts = {name: text for name, text in given.items() if text not in ("", defaults[name])}
-    if "{answer}" not in study.texts.get("check", "{answer}"):
-        raise Refusal("The attention check must say which option to choose. Write {answer} where it belongs.")
-    if not Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(texts=study.texts):
-        raise Refusal("The texts were frozen when the study opened. Copy the study to change them.")
-
-
-def retranslate(study: Study, former_language: str) -> None:
-    """Default wording follows the study's language. Edited wording stays."""
-    for former, new in zip(default_questions(former_language), default_questions(study.language), strict=True):
-        for part in ("label", "hint", "options"):
-            study.questions.filter(name=former.name, **{part: getattr(former, part)}).update(
-                **{part: getattr(new, part)}
-            )
+def change_design(study: Study, design: Design) -> None:
+    design.check()
+    study.design = without_defaults(design, study.pool.language)
+    if not Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(stored_design=study.stored_design):
+        raise Refusal("The design was frozen when the study opened. Copy the study to change it.")
 
 
 def visible_giveaways(study: Study, selection: Selection) -> list[Finding]:
-    texts = selection.texts()
-    # Both texts of a pair stand under one headline, which therefore gives nothing away.
-    if study.trial_type == "pair" or not study.conditions.filter(show_headline=True).exists():
-        texts = [dataclasses.replace(text, headline="", subheading="") for text in texts]
+    design, texts = study.design, selection.texts()
+    shows_headlines = any(condition.show_headline for condition in design.conditions)
+    if not (shows_headlines and design.trial_type.shows_own_headline):
+        texts = [replace(text, headline="", subheading="") for text in texts]
     return find_giveaways(texts, study.pool.language)
 
 
 def open_study(study: Study, overrule: str = "") -> None:
     """Open a draft, which freezes it, or let people into a paused or closed study again."""
     study.refresh_from_db()
-    if not study.is_draft and not design_of(study).needed:
-        raise Refusal(f"{study} holds answers that were collected elsewhere. Copy it to run it here.")
     if study.is_draft:
-        selection = plan(study)
-        findings = [str(finding) for finding in visible_giveaways(study, selection)]
-        if findings and not overrule.strip():
-            raise Refusal(
-                f"Participants could tell the classes apart by form alone ({'; '.join(findings)}). Fix it in the "
-                "pool's audit, or overrule it with a reason, which the report records (on the command line: "
-                f"whowrote audit {study.pool} --fix, or --overrule REASON)."
-            )
-        for preview in study.stand_ins.filter(purpose=Study.Purpose.PREVIEW):
-            delete_study(preview)
+        _open_draft(study, overrule)
+        return
+    if not design_of(study).needed:
+        raise Refusal(f"{study} holds answers that were collected elsewhere. Copy it to run it here.")
     with transaction.atomic():
         study.lock()
-        if study.is_draft:
-            freeze(
-                study,
-                selection,
-                Study.State.OPEN,
-                {"findings": findings, "reason": overrule} if findings else None,
-            )
-        else:
-            set_state(study, Study.State.OPEN)
-            settle_state(study)
+        set_state(study, Study.State.OPEN)
+        settle_state(study)
+
+
+def _open_draft(study: Study, overrule: str) -> None:
+    planned = study.stored_design
+    selection = plan(study)
+    findings = tuple(str(finding) for finding in visible_giveaways(study, selection))
+    if findings and not overrule.strip():
+        raise Refusal(
+            f"Participants could tell the classes apart by form alone ({'; '.join(findings)}). Fix it in the "
+            "pool's audit, or overrule it with a reason, which the report records (on the command line: "
+            f"whowrote audit {study.pool} --fix, or --overrule REASON)."
+        )
+    for preview in study.stand_ins.filter(purpose=Study.Purpose.PREVIEW):
+        delete_study(preview)
+
+    with transaction.atomic():
+        study.lock()
+        study.refresh_from_db()
+        if not study.is_draft:
+            return
+        if study.stored_design != planned:
+            raise Refusal("The design was changed while the study was being opened. Look at it, and open it again.")
+        freeze(study, selection, Study.State.OPEN, Overruling(findings, overrule) if findings else None)
 
 
 def set_state(study: Study, state: str) -> None:
@@ -124,7 +129,7 @@ def make_stand_in(study: Study, purpose: str, slug: str) -> Study:
     for former in study.stand_ins.filter(purpose=purpose):
         delete_study(former)
     with transaction.atomic():
-        copy = copy_study(study, slug, purpose=purpose, parent=study, texts=texts_of(study))
+        copy = copy_study(study, slug, whole_design(study), purpose=purpose, parent=study)
         copy.barred.clear()
         freeze(copy, selection, Study.State.OPEN)
     return copy
@@ -144,21 +149,8 @@ def delete_study(study: Study) -> None:
     if study.purpose != Study.Purpose.REAL:
         Participant.objects.filter(study=study).delete()
     study.delete()
-    Snapshot.objects.filter(pool=study.pool_id, items=None, second_items=None).delete()
+    Snapshot.objects.filter(pool=study.pool_id, places=None).delete()
 
 
-def _saved(study: Study) -> Study:
-    try:
-        study.full_clean(exclude=["parent", "opened_at", "design", "texts", "only_machine_articles"])
-    except ValidationError as error:
-        labels = {field.name: str(field.verbose_name).capitalize() for field in Study._meta.fields}
-        raise Refusal(" ".join(f"{labels.get(k, k)}: {' '.join(v)}" for k, v in error.message_dict.items())) from error
-    study.save()
-    return study
-
-
-def _add_exits(study: Study) -> None:
-    def code() -> str:
-        return "".join(secrets.choice(CODE_LETTERS) for _ in range(8))
-
-    Exit.objects.bulk_create(Exit(study=study, kind=kind, code=code()) for kind in Exit.Kind)
+def _new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))

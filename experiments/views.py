@@ -1,7 +1,6 @@
 """A study's pages in the admin."""
 
 from collections import Counter
-from functools import partial
 from typing import Any
 
 import segno
@@ -13,11 +12,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiments import studies
-from experiments.answers.export import Population, full_rows, response_rows
+from experiments.answers.export import full_rows, response_rows
 from experiments.answers.importing import import_responses
 from experiments.assignment.places import cap_for
-from experiments.design.frozen import design_json, plan
-from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm, TextsForm
+from experiments.design.value import Population
+from experiments.design.versions import plan
+from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm
 from experiments.models import Study
 from experiments.panels import recruiting
 from experiments.panels.panel_ids import purge_panel_ids
@@ -28,7 +28,7 @@ from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
-from whowrote.web.pages import csv_download, done, download, form_page, guarded, show, site_url
+from whowrote.web.pages import csv_download, done, form_page, guarded, show, site_url
 
 CHANGE = "experiments.change_study"
 
@@ -40,10 +40,12 @@ def find_study(pk: int) -> Study:
 @guarded("experiments.view_study")
 def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
+    design = study.design
     context: dict[str, Any] = {
         "study": study,
         "tab": "overview",
-        "conditions": study.conditions.all(),
+        "design": design,
+        "conditions": design.conditions,
         "rehearsal": study.stand_ins.filter(purpose=Study.Purpose.REHEARSAL).first(),
     }
     if not study.is_draft:
@@ -53,7 +55,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
         selection = plan(study)
     except Refusal as refusal:
         return show(request, "admin/study_draft.html", "Overview", problem=refusal.for_a_page(), **context)
-    needed = selection.quota.people * len(context["conditions"])
+    needed = selection.quota.people * len(design.conditions)
     context |= {
         "articles": len(selection.texts()),
         "sources": Counter(text.source for text in selection.texts()).most_common(),
@@ -96,31 +98,6 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
 
 
 @guarded(CHANGE)
-def texts(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
-
-    def save(form: TextsForm) -> HttpResponseBase:
-        studies.set_texts(study, form.cleaned_data)
-        return done(request, "The texts are saved.", study)
-
-    lead = (
-        "Written in Markdown: **bold**, [a link](https://example.org), - a list. Add your contact details to the "
-        "consent."
-    )
-    return form_page(
-        request,
-        partial(TextsForm, study),
-        save,
-        "admin/form.html",
-        "Texts",
-        lead=lead if study.is_draft else "The texts were frozen when the study opened. Copy the study to change them.",
-        button="Save" if study.is_draft else "",
-        study=study,
-        tab="texts",
-    )
-
-
-@guarded(CHANGE)
 def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
     study, posted = find_study(pk), request.POST or None
     site = site_url(request)
@@ -153,6 +130,10 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
 def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = find_study(pk)
 
+    lead = "For answers that were collected elsewhere."
+    if study.is_draft:
+        lead += " The draft is frozen around them and stays closed."
+
     def add_answers(form: ResponsesForm) -> HttpResponseBase:
         account = import_responses(study, form.cleaned_data["file"], build(Reading, form.cleaned_data))
         return done(request, account, "study-results", pk)
@@ -163,8 +144,7 @@ def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
         add_answers,
         "admin/form.html",
         "Import answers",
-        lead="For answers that were collected elsewhere."
-        + " The draft is frozen around them and stays closed." * study.is_draft,
+        lead=lead,
         button="Import",
         study=study,
         tab="overview",
@@ -177,7 +157,8 @@ def copy(request: HttpRequest, pk: int) -> HttpResponseBase:
 
     def make(form: forms.Form) -> HttpResponseBase:
         made = studies.copy_study(study, form.cleaned_data["name"])
-        made.barred.add(*[study] * form.cleaned_data["bar"])
+        if form.cleaned_data["bar"]:
+            made.barred.add(study)
         return done(request, f"{made} is a draft with the design of {study}.", made)
 
     return form_page(
@@ -190,14 +171,6 @@ def copy(request: HttpRequest, pk: int) -> HttpResponseBase:
         study=study,
         tab="overview",
     )
-
-
-@guarded(VIEW_RESULTS)
-def design_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
-    if study.is_draft:
-        raise Refusal("A design is fixed when its study opens.")
-    return download(f"{study}-design.json", "application/json", [design_json(study)])
 
 
 @guarded(VIEW_RESULTS)

@@ -1,16 +1,18 @@
 """A study's results, as the one structure that the page, the report, the API and the command line all show."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from experiments.answers.export import Population
-from experiments.design.frozen import design_of
+from experiments.answers import columns
+from experiments.answers.table import AnswerTable, Person
+from experiments.design.items import shown_snapshots
+from experiments.design.value import AnalysisPlan
+from experiments.design.versions import design_of
 from experiments.models import Study
 from experiments.progress import participant_flow
 from results.judges import HUMANS, MAJORITY, Answers, Detector, Subjects, detectors_on
@@ -22,29 +24,9 @@ from results.statistics.verdicts import Verdicts, contrast, describe, indecision
 from results.stored_model import StoredModel
 from whowrote.articles.models import Snapshot
 from whowrote.errors import Refusal
-from whowrote.options import option
 
 DEFAULT_TERMS = ("condition", "news_consumption", "ai_knowledge")
 LARGEST_CROWD = 51
-
-
-@dataclass(frozen=True)
-class View(Population):
-    term: tuple[str, ...] = option(
-        (),
-        main=True,
-        label="Model terms",
-        help="condition, source, or a background question. Empty: the usual three.",
-    )
-    random: Literal["slopes", "crossed", "article"] = option(
-        "slopes",
-        main=True,
-        label="Random effects",
-        help=(
-            "Intercepts and slopes for articles and participants; their intercepts only; or intercepts for articles "
-            "alone, as in the paper."
-        ),
-    )
 
 
 def detector_row(
@@ -53,7 +35,7 @@ def detector_row(
     """A detector that lacks any score gets a row without numbers: a subset would not be the same test."""
     missing = int(np.isnan(detector.chances[items]).sum())
     verdicts = subjects.scored(items[:0] if missing else items, detector.chances)
-    abstained = sum((subjects.rows[i].key, subjects.rows[i].digest) in detector.abstained for i in items)
+    abstained = sum((text.key, text.digest) in detector.abstained for i in items for text in subjects.rows[i].texts[:1])
     told = {
         "name": detector.run.name,
         "kind": "detector",
@@ -85,12 +67,14 @@ def by_generator(judges: dict[str, Verdicts], subjects: Subjects) -> list[dict[s
 
 
 class Analysis:
-    def __init__(self, study: Study, view: View = View(), *, patient: bool = False) -> None:
-        self.study, self.view, self.design = study, view, design_of(study)
+    def __init__(self, study: Study, view: AnalysisPlan | None = None, *, patient: bool = False) -> None:
+        self.study, self.design = study, design_of(study)
+        self.view = view = view or self.design.analysis
         self.patient = patient
-        self.share = 0.5 if self.design.pairs else self.design.settings["machine_share"] / 100
-        self.subjects = Subjects.of_study(study)
-        self.answers = answers = Answers(study, self.subjects)
+        self.share = float(self.design.block.share)
+        table = AnswerTable(study, "everybody")
+        self.subjects = Subjects(table.items.values(), self.design.trial_type)
+        self.answers = answers = Answers(table, self.subjects)
         self.chosen = {
             "counted": answers.counted,
             "finished": answers.finished,
@@ -169,29 +153,28 @@ class Analysis:
         groups = {"article": self.subjects.vote[self.humans.item]}
         if self.view.random != "article":
             groups["participant"] = self.humans.person
-        baselines = {"condition": list(self.design.conditions), "source": ["human"]}
+        baselines = {"condition": self.design.condition_names, "source": ["human"]}
         return StoredModel(self.humans.correct, factors, groups, baselines, slopes=self.view.random == "slopes")
 
     @cached_property
-    def people(self) -> dict[int, dict[str, Any]]:
+    def people(self) -> dict[int, Person]:
         """Those whose answers are analysed, by their number in the verdicts."""
         return {person: self.answers.people[person] for person in np.unique(self.humans.person).tolist()}
 
     @cached_property
     def backgrounds(self) -> MaskedBackgrounds:
-        given = {person: row["background"] for person, row in self.people.items()}
+        given = {person: row.background for person, row in self.people.items()}
         return MaskedBackgrounds(given, self.design.questions_on("background"))
 
     def snapshots(self) -> QuerySet[Snapshot]:
         """The texts of the test trials."""
-        items = self.study.items.filter(practice=False)
-        return Snapshot.objects.filter(Q(pk__in=items.values("text")) | Q(pk__in=items.values("second")))
+        return shown_snapshots(self.study)
 
     def _levels_of(self, term: str) -> list[Any]:
         if term == "condition":
             return self.answers.condition[self.chosen].tolist()
         if term == "source":
-            return [self.subjects.rows[item].source for item in self.humans.item]
+            return [self.subjects.rows[item].texts[0].source for item in self.humans.item]
         return self.backgrounds.levels(term, self.humans.person.tolist())
 
     def _side_by_side(self, humans: Verdicts) -> tuple[list[dict[str, Any]], dict[str, Verdicts]]:
@@ -205,7 +188,7 @@ class Analysis:
         for detector in self.detectors:
             row, verdicts = detector_row(detector, self.subjects, items, self.share)
             row["added_later"] = bool(self.study.opened_at and detector.run.created_at > self.study.opened_at)
-            row["selected_against"] = detector.run.name == self.design.settings["selected_against"]
+            row["selected_against"] = detector.run.name == self.design.block.selected_against
             rows.append(row)
             judges |= {row["name"]: verdicts} if verdicts else {}
         people = humans.balanced_accuracy()
@@ -226,10 +209,10 @@ class Analysis:
         return rows
 
     def _conditions(self) -> dict[str, Any]:
-        names = list(self.design.conditions) if len(self.design.conditions) > 1 else []
+        names = self.design.condition_names if len(self.design.conditions) > 1 else []
         arms = {name: self.answers.verdicts.where(self.chosen & (self.answers.condition == name)) for name in names}
         estimates = {name: estimate for name, arm in arms.items() if (estimate := arm.balanced_accuracy())}
-        contrasts = [
+        contrasts: list[dict[str, Any]] = [
             {"a": a, "b": b} | (contrast(estimates[b] - estimates[a]) or {}) for a, b in combinations(estimates, 2)
         ]
         for row, adjusted in zip(contrasts, holm([row["p"] for row in contrasts]), strict=True):
@@ -248,9 +231,9 @@ class Analysis:
         }
         rows = [
             {
-                "article": row.key,
-                "second_article": row.second_key,
-                "source": row.source,
+                **dict.fromkeys(columns.ARTICLES),
+                **dict(zip(self.design.trial_type.article_columns, row.keys, strict=True)),
+                "source": row.texts[0].source,
                 "n": int(votes[index]),
             }
             | {"accuracy": float(right[index] / votes[index]) if votes[index] else None}
@@ -258,7 +241,7 @@ class Analysis:
             for index, row in enumerate(self.subjects.rows)
             if any(index in own for own in chances.values())
         ]
-        return sorted(rows, key=lambda row: (row["accuracy"] or 0, row["article"], row["second_article"] or ""))
+        return sorted(rows, key=lambda row: row["accuracy"] or 0)
 
     def _by_participant(self) -> list[dict[str, Any]]:
         """How many people reached each accuracy. Nobody is named."""
@@ -303,7 +286,7 @@ class Analysis:
 
     def _flagged(self) -> dict[str, Any]:
         """Those who raised a flag and still count, the result without them, and the finishers who are left out."""
-        flagged = [person["flags"] for person in self.people.values() if person["flags"]]
+        flagged = [person.flags for person in self.people.values() if person.flags]
         counts = Counter(flag for flags in flagged for flag in flags)
         others = self.answers.verdicts.where(self.chosen & ~self.answers.flagged)
         excluded = self.answers.finished & ~self.chosen
@@ -331,7 +314,7 @@ class Analysis:
 
     def _pan(self) -> list[dict[str, Any]]:
         rows = []
-        for name, verdicts in self.judges.items() if self.design.pairs else ():
+        for name, verdicts in self.judges.items() if self.design.trial_type.has_pan_metrics else ():
             scores = verdicts.score if verdicts.has_scores else verdicts.said_machine.astype(float)
             rows += [{"name": name} | metrics] if (metrics := pan_metrics(verdicts.is_machine, scores)) else []
         return rows
@@ -342,7 +325,7 @@ def _side(machine: bool) -> str:
 
 
 @lru_cache(maxsize=4)
-def analysis_for_visit(study: Study, view: View, visit: str) -> Analysis:
+def analysis_for_visit(study: Study, view: AnalysisPlan, visit: str) -> Analysis:
     """One loading of a page and its figures, which are requests of their own, share one analysis.
 
     Each loading has a new `visit`, so nothing is kept from one to the next, and nothing can be stale.

@@ -3,15 +3,16 @@
 import dataclasses
 from typing import Any
 
+from experiments.design.value import AnalysisPlan
 from experiments.models import Study
-from results.analysis import Analysis, View
+from results.analysis import Analysis
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
 from whowrote.options import build
 
 
-def start_fitting(study: Study, view: View) -> Job:
+def start_fitting(study: Study, view: AnalysisPlan) -> Job:
     return create_job(
         "model",
         f"Fit the mixed model of {study}",
@@ -23,6 +24,6 @@ def start_fitting(study: Study, view: View) -> Job:
 
 def run_fitting(progress: Progress, study_id: int, view: dict[str, Any]) -> str:
     progress.report(0.1, "Fitting")
-    model = Analysis(Study.objects.get(pk=study_id), build(View, view), patient=True).mixed_model
+    model = Analysis(Study.objects.get(pk=study_id), build(AnalysisPlan, view), patient=True).mixed_model
     progress.show(study=study_id)
     return model["problem"] or "The model is fitted, and stands in the results until further answers come in."

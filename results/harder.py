@@ -3,9 +3,9 @@
 from django.db import transaction
 
 from detectors.models import Run
-from experiments.design.frozen import plan
+from experiments.design.versions import plan
 from experiments.models import Study
-from experiments.studies import create_study
+from experiments.studies import create_study, new_design
 from results.judges import Subjects
 from whowrote.errors import Refusal
 
@@ -15,14 +15,13 @@ def create_harder_study(slug: str, run: Run) -> Study:
     subjects = Subjects.of_pool(run.pool)
     chances = subjects.chances(run.scores_by_body())
     fooling = [
-        row.key
+        row.subject
         for row, machine, p in zip(subjects.rows, subjects.is_machine, chances, strict=True)
         if machine and p < 0.5
     ]
-    study = create_study(slug, run.pool, only_machine_articles=fooling, selected_against=run.name)
-    study.trials = min(study.trials, len(fooling) // 2 * 2)
-    if not study.trials:
+    if len(fooling) < 2:
         raise Refusal(f"{len(fooling)} machine articles fool {run}, which is too few for a study.")
-    study.save(update_fields=["trials"])
+    design = new_design(run.pool, only_machine_articles=fooling, selected_against=run.name)
+    study = create_study(slug, run.pool, design.with_block(trials=min(design.block.trials, len(fooling) // 2 * 2)))
     plan(study)
     return study

@@ -2,57 +2,37 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from detectors.models import Run, Score
-from experiments.design.frozen import design_of
-from experiments.models import Study, Trial
+from experiments.answers.table import AnswerTable
+from experiments.design.items import ShownItem, ShownText
+from experiments.trials import DEFAULT_TRIAL_TYPE, TRIAL_TYPES
+from experiments.trials.interface import TrialType
 from results.statistics.estimates import NOBODY
-from results.statistics.pan import first_is_machine
 from results.statistics.verdicts import Verdicts, verdict_of
 from whowrote.articles.models import Pool
-from whowrote.articles.text.recipe import HUMAN
 
 HUMANS, MAJORITY = "humans", "majority"
 
 
-class Subject(NamedTuple):
-    """What a verdict is about: an article, or the first of a pair."""
-
-    pk: int
-    key: str
-    digest: str
-    source: str
-    story: str
-    second_key: str | None = None
-    second_digest: str | None = None
-    second_source: str | None = None
-
-
 class Subjects:
-    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
-        # In the order of the ids, so that the same data sums in the same order in any study and database.
-        self.rows = sorted((Subject(*row) for row in rows), key=lambda row: (row.key, row.second_key or ""))
-        self.is_machine = np.array([row.source != HUMAN for row in self.rows], dtype=bool)
-        self.story = _numbered([row.story for row in self.rows])
-        self.generator = np.array([row.source if row.source != HUMAN else row.second_source or "" for row in self.rows])
-        # Both orders of a pair are one thing to vote on.
-        self.vote = _numbered(
-            [row.second_key if row.second_key and row.source == HUMAN else row.key for row in self.rows]
-        )
+    """What the verdicts are about: a study's items, or a pool's test articles one by one."""
 
-    @classmethod
-    def of_study(cls, study: Study) -> "Subjects":
-        own = ("key", "digest", "source")
-        columns = [*(f"text__{name}" for name in (*own, "story")), *(f"second__{name}" for name in own)]
-        return cls(study.items.filter(practice=False).values_list("pk", *columns))
+    def __init__(self, items: Iterable[ShownItem], trial_type: TrialType) -> None:
+        # In the order of the ids, so that the same data sums in the same order in any study and database.
+        self.rows, self.trial_type = sorted(items, key=lambda item: item.keys), trial_type
+        self.is_machine = np.array([row.is_machine for row in self.rows], dtype=bool)
+        self.story = _numbered([row.story for row in self.rows])
+        self.generator = np.array([row.generator for row in self.rows])
+        self.vote = _numbered([row.subject for row in self.rows])
 
     @classmethod
     def of_pool(cls, pool: Pool) -> "Subjects":
-        articles = pool.articles.usable().filter(split="test")
-        return cls(articles.values_list("pk", "key", "digest", "source", "story"))
+        alone = TRIAL_TYPES[DEFAULT_TRIAL_TYPE]
+        articles = pool.articles.usable().filter(split="test").values_list("pk", *ShownText._fields)
+        return cls((ShownItem.of(pk, (ShownText(*facts),), alone) for pk, *facts in articles), alone)
 
     def generators(self) -> list[str]:
         return sorted(set(self.generator.tolist()) - {""})
@@ -68,11 +48,8 @@ class Subjects:
 
     def chances(self, scores: dict[tuple[str, str], float]) -> np.ndarray:
         """A detector's p_machine for each subject, NaN where it has not scored the exact body."""
-        first = np.array([scores.get((row.key, row.digest), np.nan) for row in self.rows])
-        if not any(row.second_key for row in self.rows):
-            return first
-        second = np.array([scores.get((row.second_key or "", row.second_digest or ""), np.nan) for row in self.rows])
-        return np.where(np.isnan(first + second), np.nan, first_is_machine(first, second))
+        by_text = [[scores.get((text.key, text.digest), np.nan) for text in row.texts] for row in self.rows]
+        return self.trial_type.p_machine(np.array(by_text)) if by_text else np.empty(0)
 
     def votes(self, humans: Verdicts) -> tuple[np.ndarray, np.ndarray]:
         """For each subject, the right answers and all answers."""
@@ -110,33 +87,27 @@ def detectors_on(pool: Pool, subjects: Subjects) -> list[Detector]:
 class Answers:
     """Every answer to a test trial, of every participant, with what selects among them."""
 
-    def __init__(self, study: Study, subjects: Subjects) -> None:
-        design = design_of(study)
+    def __init__(self, table: AnswerTable, subjects: Subjects) -> None:
         # In the order of the pseudonyms, so that an export that is imported again sums in the same order.
-        facts = ("pk", "state", "excluded", "flags", "order_known", "condition__name", "background")
-        self.people = list(study.participants.order_by("pseudonym").values(*facts))
-        person_of = {person["pk"]: index for index, person in enumerate(self.people)}
+        runs = sorted(table, key=lambda run: run[0].pseudonym)
+        self.people = [person for person, _ in runs]
+        answers = [answer for _, own in runs for answer in own]
+        person = np.repeat(np.arange(len(runs)), [len(own) for _, own in runs])
+
         item_of = {row.pk: index for index, row in enumerate(subjects.rows)}
-        trials = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
-        # Someone who arrived after the participants were read is left for the next look.
-        rows = sorted(
-            (person_of[participant], position, item_of[item], answer == "machine", details)
-            for participant, position, item, answer, details in trials.values_list(
-                "participant", "position", "item", "answer", "details"
-            )
-            if participant in person_of
-        )
-        person, self.position, item, said = (np.array([row[i] for row in rows], dtype=int) for i in range(4))
-        self.details = [row[4] for row in rows]
-        self.confidence = np.array([row[4].get("confidence", np.nan) for row in rows], dtype=float)
-        self.points = design.confidence_points or 1
+        item = np.array([item_of[answer.item.pk] for answer in answers], dtype=int)
+        said = np.array([subjects.trial_type.verdicts[answer.response] for answer in answers], dtype=bool)
+        self.position = np.array([answer.position for answer in answers], dtype=float)
+        self.details = [answer.details for answer in answers]
+        self.confidence = np.array([details.get("confidence", np.nan) for details in self.details], dtype=float)
+        self.points = table.design.confidence_points or 1
         signed = 0.5 + np.where(said, 0.5, -0.5) * self.confidence / self.points
         self.verdicts = subjects.verdicts(item, said.astype(float), signed, person)
-        self.condition = np.array([each["condition__name"] for each in self.people], dtype=str)[person]
-        self.order_known = np.array([each["order_known"] for each in self.people], dtype=bool)[person]
-        self.flagged = np.array([bool(each["flags"]) for each in self.people], dtype=bool)[person]
-        self.finished = np.array([each["state"] == "finished" for each in self.people], dtype=bool)[person]
-        self.counted = self.finished & ~np.array([each["excluded"] for each in self.people], dtype=bool)[person]
+        self.condition = np.array([each.condition for each in self.people], dtype=str)[person]
+        self.order_known = np.array([each.order_known for each in self.people], dtype=bool)[person]
+        self.flagged = np.array([bool(each.flags) for each in self.people], dtype=bool)[person]
+        self.finished = np.array([each.state == "finished" for each in self.people], dtype=bool)[person]
+        self.counted = self.finished & ~np.array([each.excluded for each in self.people], dtype=bool)[person]
 
 
 def _numbered(names: Sequence[str]) -> np.ndarray:

@@ -47,7 +47,8 @@ def _attribution(pool: Pool, subjects: Subjects, judges: dict[str, Verdicts]) ->
         guesses[name][key, digest] = author
     rows = []
     for name, own in guesses.items():
-        pairs = [(row.source, own.get((row.key, row.digest), "no answer")) for row in subjects.rows]
+        texts = [text for row in subjects.rows for text in row.texts]
+        pairs = [(text.source, own.get((text.key, text.digest), "no answer")) for text in texts]
         sources = sorted({source for pair in pairs for source in pair}, key=lambda source: (source != "human", source))
         confusion = np.zeros((len(sources), len(sources)), dtype=int)
         for true, guessed in pairs:

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from experiments.answers.anonymising import MASKED, Answers, anonymiser
-from experiments.design.questions import Spec
+from experiments.design.questions import Question
 from results.statistics.formula import Withheld
 
 
 class MaskedBackgrounds:
     """The model sees these, so that it reveals no more than the export and the R script fits the same rows."""
 
-    def __init__(self, backgrounds: Mapping[int, Answers], questions: Sequence[Spec]) -> None:
+    def __init__(self, backgrounds: Mapping[int, Answers], questions: Sequence[Question]) -> None:
         anonymise = anonymiser(backgrounds.values(), questions)
         self.by_person = {person: anonymise(answers) for person, answers in backgrounds.items()}
 

@@ -8,8 +8,9 @@ import numpy as np
 from detectors.models import Run
 from detectors.runs import Report
 from detectors.saved import is_outside_range, prepare_for, score_with, unseen_by
-from results.statistics.pan import first_is_machine, pan_metrics
+from results.statistics.pan import pan_metrics
 from whowrote.articles.layouts import Layout, Sheet
+from whowrote.articles.text.chances import first_is_machine
 from whowrote.articles.text.recipe import Text
 from whowrote.tables.reader import File
 

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from experiments.design.frozen import design_of, plan
+from experiments.design.versions import design_of, plan
 from experiments.models import Study
 from results.statistics.power import Assumptions, Size, plan_sizes
 from whowrote.errors import Refusal
@@ -17,12 +17,13 @@ def start_planning(study: Study, assumptions: Assumptions) -> Job:
     quota = plan(study).quota if study.is_draft else design_of(study).quota
     if not quota.people:
         raise Refusal(f"{study} holds answers that were collected elsewhere. Copy it to plan a new one.")
+    block = study.design.block
     design = {
-        "articles": sum(quota.strata.values()) // (2 if study.trial_type == "pair" else 1),
+        "articles": sum(quota.strata.values()) // block.kind.orders,
         "people": quota.people,
         "trials": quota.trials,
-        "share": 0.5 if study.trial_type == "pair" else study.machine_share / 100,
-        "conditions": study.conditions.count(),
+        "share": float(block.share),
+        "conditions": len(study.design.conditions),
     }
     return create_job(
         "plan",

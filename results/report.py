@@ -12,7 +12,6 @@ from django.template.loader import render_to_string
 from detectors.models import Score
 from experiments.answers import columns
 from experiments.answers.export import response_rows
-from experiments.design.frozen import design_json
 from results.analysis import Analysis
 from results.display import prose
 from results.display.sections import study_sections
@@ -24,8 +23,6 @@ MEANINGS = {
     "condition": "The participant's condition.",
     "status": "finished, excluded or unfinished.",
     "position": "The trial's place among the participant's test trials. Empty where the order is not known.",
-    "article": "The article's id. In a pair, the one shown first.",
-    "second_article": "The article shown second.",
     "answer": "Who the participant said wrote the article: human or machine.",
     "story": "Shared by a human article and its machine versions.",
     "source": "Who wrote the article: human, or the generator.",
@@ -62,7 +59,7 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
     """Anonymised. The texts are left out unless asked for, since they may be under copyright."""
     study, simulated = analysis.study, analysis.summary["simulated"]
     header = next(response_rows(study))
-    analysed = {person["pk"] for person in analysis.people.values()}
+    analysed = {person.pk for person in analysis.people.values()}
     tables: dict[str, Iterable[Sequence[object]]] = {
         "answers.csv": response_rows(study, analysis.view.include, among=analysed),
         "scores.csv": _scores(analysis),
@@ -70,7 +67,7 @@ def write_package(analysis: Analysis, target: IO[bytes], *, articles: bool) -> N
         "articles.csv": _articles(analysis, articles),
     }
     texts = {
-        "design.json": design_json(study),
+        "design.json": study.latest_version().document,
         "results.json": json.dumps(analysis.as_json(), indent=1),
         "refit.R": _r_script(analysis),
         "README.txt": render_to_string(
@@ -108,6 +105,7 @@ def _articles(analysis: Analysis, texts: bool) -> Iterator[Sequence[object]]:
 
 def _codebook(analysis: Analysis, header: Sequence[object]) -> Iterator[Sequence[object]]:
     questions = {question.name: question for question in analysis.design.questions}
+    meanings = MEANINGS | dict(analysis.design.trial_type.article_columns)
     yield ["column", "meaning", "values"]
     for name in map(str, header):
         if question := questions.get(name):
@@ -117,7 +115,7 @@ def _codebook(analysis: Analysis, header: Sequence[object]) -> Iterator[Sequence
             masked = question.identifying and question.page == "background"
             yield name, question.label, values + "; masked = shared by fewer than five people" * masked
         else:
-            yield name, MEANINGS[name], ""
+            yield name, meanings[name], ""
 
 
 def _r_script(analysis: Analysis) -> str:
@@ -128,7 +126,7 @@ def _r_script(analysis: Analysis) -> str:
         "slopes": formula.slopes,
         # As text, which no locale reformats.
         "freedom": None if formula.degrees_of_freedom is None else str(formula.degrees_of_freedom),
-        "pairs": analysis.design.pairs,
+        "subject": analysis.design.trial_type.subject_in_r,
     }
     return render_to_string("results/refit.R", context)
 

@@ -11,9 +11,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from detectors.models import Run
+from experiments.design.value import AnalysisPlan
 from experiments.models import Study
 from experiments.views import find_study
-from results.analysis import Analysis, View, analysis_for_visit
+from results.analysis import Analysis, analysis_for_visit
 from results.browsing import ARTICLE_FILTERS, browsed_articles
 from results.display import prose
 from results.display.sections import Section, pool_sections, study_sections
@@ -24,7 +25,7 @@ from results.planning import start_planning
 from results.report import report_html, write_package
 from results.statistics.mixed import no_model
 from results.statistics.power import Assumptions
-from whowrote.articles.models import Pool, Snapshot
+from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
 from whowrote.jobs.views import follow
 from whowrote.options import build
@@ -34,7 +35,7 @@ from whowrote.web import figures
 from whowrote.web.forms import PageForm
 from whowrote.web.pages import csv_download, done, download, form_page, guarded, show
 
-ViewForm = options_form(View)
+ViewForm = options_form(AnalysisPlan)
 
 
 class HarderForm(PageForm):
@@ -45,7 +46,7 @@ def _analysis(request: HttpRequest, pk: int, visit: str = "") -> Analysis:
     form = ViewForm(request.GET)
     if not form.is_valid():
         raise Refusal("These are not settings of the results page.")
-    study, view = find_study(pk), build(View, form.cleaned_data)
+    study, view = find_study(pk), build(AnalysisPlan, form.cleaned_data)
     return analysis_for_visit(study, view, visit) if visit else Analysis(study, view)
 
 
@@ -91,9 +92,10 @@ def articles(request: HttpRequest, pk: int) -> HttpResponseBase:
     analysis, wanted = _analysis(request, pk), request.GET.get("show", "")
     rows = browsed_articles(analysis.summary["articles"], wanted)
     page = Paginator(rows, 20).get_page(request.GET.get("page"))
-    keys = [key for row in page for key in (row["article"], row["second_article"])]
-    texts = {text.key: text for text in Snapshot.objects.filter(items__study=pk, key__in=keys)}
-    shown = [(row, [texts[key] for key in (row["article"], row["second_article"]) if key in texts]) for row in page]
+    columns = analysis.design.trial_type.article_columns
+    keys = [row[column] for row in page for column in columns]
+    texts = {text.key: text for text in analysis.snapshots().filter(key__in=keys)}
+    shown = [(row, [texts[row[column]] for column in columns]) for row in page]
     context = {"page": page, "shown": shown, "filters": ARTICLE_FILTERS, "wanted": wanted}
     return show(request, "admin/browse.html", "Articles and verdicts", study=analysis.study, tab="results", **context)
 

@@ -2,15 +2,19 @@
 
 import io
 import random
+from dataclasses import replace
 
 from django.core.management import call_command
 
-from experiments.models import Condition
-from experiments.studies import create_study, open_study
+from experiments.design.items import shown_items
+from experiments.design.questions import Question
+from experiments.models import Study
+from experiments.studies import change_design, create_study, new_design, open_study
 from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import Pool
 from whowrote.jobs.running import claim, run
+from whowrote.options import parse
 from whowrote.tables.reader import File
 from whowrote.tables.writer import csv_chunks
 
@@ -18,6 +22,7 @@ COMMON = """council river market school harbour winter morning bridge garden vil
 water street family doctor weather paper music island factory summer evening mountain library festival
 opened closed visited planned moved built found asked raised left carried watched joined changed
 new old small large local early late quiet busy the a of in near after before with and for""".split()  # noqa: SIM905
+OWN_FIELDS = {field.name for field in Study._meta.fields}
 TELLING = {False: ["yesterday", "said", "pounds"], True: ["moreover", "tapestry", "delve"]}
 
 
@@ -63,13 +68,14 @@ def make_pool(rows=None, name="pool", language="en", **layout):
     return Pool.named(name)
 
 
-def make_study(pool=None, slug="study", conditions=(), questions=(), draft=False, **fields):
-    study = create_study(slug, pool or make_pool(), **{"trials": 4, "judgments": 2, "seed": 1} | fields)
-    if conditions:
-        study.conditions.all().delete()
-        Condition.objects.bulk_create(Condition(study=study, **condition) for condition in conditions)
-    for question in questions:
-        study.questions.create(**question)
+def make_study(pool=None, slug="study", conditions=(), questions=(), draft=False, **settings):
+    """`questions` are added to the usual ones. `settings` are the design's, or the study's own."""
+    pool = pool or make_pool()
+    own = {name: settings.pop(name) for name in OWN_FIELDS & settings.keys()}
+    settings = {"trials": 4, "judgments": 2, "seed": 1} | settings | ({"conditions": conditions} if conditions else {})
+    design = new_design(pool, **settings)
+    design = replace(design, questions=(*design.questions, *(parse(Question, each) for each in questions)))
+    study = create_study(slug, pool, design, **own)
     if not draft:
         open_study(study)
     return study
@@ -86,3 +92,14 @@ def command(*arguments):
     output = io.StringIO()
     call_command(*map(str, arguments), stdout=output)
     return output.getvalue()
+
+
+def change_questions(study, **changes):
+    """Of a draft, by name. None removes a question, and a mapping changes it."""
+    kept = [question for question in study.design.questions if changes.get(question.name, {}) is not None]
+    questions = tuple(replace(question, **changes.get(question.name, {})) for question in kept)
+    change_design(study, replace(study.design, questions=questions))
+
+
+def items_of(study):
+    return list(shown_items(study).values())

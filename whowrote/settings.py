@@ -128,8 +128,8 @@ if "sqlite" in database["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
-    # Allows the statements that a trial prepares. Django's own cursor prepares none.
-    database["OPTIONS"] = {"prepare_threshold": 5} | database.get("OPTIONS", {})
+    # PostgreSQL then plans a trial's statements once, which costs more than running them.
+    database["OPTIONS"] = {"server_side_binding": True, "prepare_threshold": 5} | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

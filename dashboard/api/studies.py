@@ -1,88 +1,69 @@
 from typing import Any
 
-from django.db import transaction
 from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dashboard.api.actions import Resource, UploadSerializer, file_of, get, post, queued, said, starts_jobs
 from experiments import studies
-from experiments.answers.exclusions import FLAGS
-from experiments.answers.export import Population, full_rows, response_rows
+from experiments.answers.export import full_rows, response_rows
 from experiments.answers.importing import import_responses
-from experiments.models import Condition, Study
+from experiments.design.value import SETTINGS, AnalysisPlan, Design, Population
+from experiments.design.versions import whole_design
+from experiments.models import Study
 from experiments.panels import recruiting
 from experiments.progress import progress_of
 from experiments.survey.rehearsal import start_rehearsal
-from results.analysis import Analysis, View
+from results.analysis import Analysis
 from results.fitting import start_fitting
 from results.planning import start_planning
 from results.report import report_html
 from results.statistics.power import Assumptions
 from results.views import package_download
 from whowrote.articles.models import Pool
-from whowrote.errors import Refusal
-from whowrote.options import build
-from whowrote.options.serializers import KnownKeysOnly, options_serializer
+from whowrote.options import build, describe
+from whowrote.options.serializers import KnownKeysOnly, nested_serializer, options_serializer, serializer_of
 from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import csv_download, download, site_url
 
-
-class ConditionSerializer(KnownKeysOnly, serializers.ModelSerializer):
-    class Meta:
-        model = Condition
-        fields = ("name", "show_headline", "practice_trials", "feedback")
+DESIGN_PARTS = [*SETTINGS, *(part for part in describe(Design) if part.name == "conditions")]
+DesignSerializer = nested_serializer(Design)
+FlatDesignSerializer = serializer_of("FlatDesignSerializer", DESIGN_PARTS)
 
 
-class StudySerializer(KnownKeysOnly, serializers.ModelSerializer):
+class StudySerializer(FlatDesignSerializer, serializers.ModelSerializer):  # type: ignore[valid-type,misc]
+    """The design's settings and conditions stand beside it too. Given there, they win over it."""
+
     pool = serializers.PrimaryKeyRelatedField(queryset=Pool.objects.all(), pk_field=serializers.IntegerField())
-    conditions = ConditionSerializer(many=True, required=False, max_length=20)
-    generators = serializers.ListField(child=serializers.CharField(), required=False)
-    exclude_for = serializers.ListField(child=serializers.ChoiceField(list(FLAGS)), required=False)
+    design = DesignSerializer(required=False, help_text="What it leaves out is the Danish paper's design.")
+    design_hash = serializers.CharField(read_only=True)
     link = serializers.SerializerMethodField()
 
     class Meta:
         model = Study
-        read_only_fields = ("id", "state", "purpose", "parent", "opened_at", "design_hash")
+        read_only_fields = ("id", "state", "purpose", "parent", "opened_at")
         fields = (
             *read_only_fields,
-            *(
-                "slug",
-                "link",
-                "pool",
-                "language",
-                "trial_type",
-                "trials",
-                "machine_share",
-                "judgments",
-                "article_count",
-            ),
-            *(
-                "generators",
-                "tell_share",
-                "seed",
-                "conditions",
-                "attention_checks",
-                "exclude_for",
-                "allowed_failed_checks",
-            ),
-            *("speeding_seconds", "allowed_tab_leaves", "panel", "id_parameter", "participant_cap"),
+            *("design_hash", "slug", "link", "pool", "panel", "id_parameter", "participant_cap", "design"),
+            *(part.name for part in DESIGN_PARTS),
         )
 
     def get_link(self, study: Study) -> str:
         return site_url(self.context["request"]) + recruiting.panel_path(study)
 
-    @transaction.atomic
+    def to_representation(self, study: Study) -> dict[str, Any]:
+        design = whole_design(study)
+        flat = FlatDesignSerializer(design.settings() | {"conditions": design.conditions}).data
+        # The flat fields are no attributes of a study, so the serializer passes them over.
+        return super().to_representation(study) | flat | {"design": DesignSerializer(design).data}
+
     def create(self, validated_data: dict[str, Any]) -> Study:
-        conditions = validated_data.pop("conditions", [])
-        if len({condition["name"] for condition in conditions}) < len(conditions):
-            raise Refusal("Each condition needs a name of its own.")
-        study = studies.create_study(**validated_data)
-        if conditions:
-            study.conditions.all().delete()
-            Condition.objects.bulk_create(Condition(study=study, **condition) for condition in conditions)
-        return study
+        settings = {part.name: validated_data.pop(part.name) for part in DESIGN_PARTS if part.name in validated_data}
+        if not settings.get("conditions"):
+            settings.pop("conditions", None)
+        design = studies.new_design(validated_data["pool"], validated_data.pop("design", {}), **settings)
+        return studies.create_study(design=design, **validated_data)
 
 
 class OpeningSerializer(KnownKeysOnly):
@@ -94,13 +75,13 @@ ExportSerializer = options_serializer(
     Population,
     everybody=serializers.BooleanField(default=False, help_text="Short for include=everybody."),
 )
-ViewSerializer = options_serializer("ViewSerializer", View)
-PackageSerializer = options_serializer("PackageSerializer", View, texts=serializers.BooleanField(default=False))
+ViewSerializer = options_serializer("ViewSerializer", AnalysisPlan)
+PackageSerializer = options_serializer("PackageSerializer", AnalysisPlan, texts=serializers.BooleanField(default=False))
 AssumptionsSerializer = options_serializer("AssumptionsSerializer", Assumptions)
 
 
 class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, Resource):
-    queryset = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).prefetch_related("conditions")
+    queryset = Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool").prefetch_related("versions")
     serializer_class = StudySerializer
     needs = {
         **{name: [VIEW_RESULTS] for name in ("list", "retrieve", "results", "fit", "export", "report", "package")},
@@ -174,4 +155,4 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
         return package_download(self._analysis(), articles=self.given(PackageSerializer)["texts"])
 
     def _analysis(self) -> Analysis:
-        return Analysis(self.get_object(), build(View, self.given(ViewSerializer)))
+        return Analysis(self.get_object(), build(AnalysisPlan, self.given(ViewSerializer)))

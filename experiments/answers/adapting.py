@@ -1,6 +1,7 @@
 """A draft takes its design from a file of answers, and is frozen around it."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from experiments.answers import columns
 from experiments.answers.anonymising import FEWEST_ALIKE, MASKED
@@ -8,11 +9,13 @@ from experiments.answers.finishing import full_run_of
 from experiments.answers.rows import YES_OR_NO
 from experiments.answers.sheet import AnswerSheet, is_empty, question_name
 from experiments.assignment.dealing import Quota
-from experiments.assignment.selection import Selection, Unit
-from experiments.design.defaults import DEFAULT_CONDITION
-from experiments.design.frozen import freeze, plan
-from experiments.design.questions import CONFIDENCE, NAME_LENGTH
-from experiments.models import Condition, Question, Study
+from experiments.assignment.selection import Selection, strata_of
+from experiments.design.questions import CONFIDENCE, NAME_LENGTH, Question
+from experiments.design.value import DEFAULT_CONDITION, Condition, Design
+from experiments.design.versions import freeze, plan
+from experiments.models import Study
+from experiments.trials import trial_type_for
+from experiments.trials.interface import ItemTexts, TrialType
 from whowrote.articles.preparing import shown_texts
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.numbers import read_number
@@ -23,74 +26,86 @@ MOST_POINTS = 101
 
 def freeze_around(study: Study, sheet: AnswerSheet) -> list[str]:
     """Gives a sentence for each thing that the design did not have before."""
-    if sheet.values("second_article"):
-        study.trial_type = "pair"
+    design = study.design
+    filled = [column for column in columns.ARTICLES if sheet.values(column)]
+    design = design.with_block(trial_type=trial_type_for(filled, design.trial_type).name)
     share = _whole_number(sheet.rows[0].cells[columns.SHARE])
     if share is not None and 0 < share < 100:
-        study.machine_share = share
+        design = design.with_block(machine_share=share)
 
-    _take_conditions(study, sheet)
-    sentences = _take_confidence(study, sheet) + _take_questions(study, sheet)
+    design = _with_conditions(design, sheet)
+    design, about_confidence = _with_confidence(design, sheet)
+    design, about_questions = _with_questions(design, sheet)
+    sentences = about_confidence + about_questions
+    study.design = design
 
     selection = _planned_selection(study, sheet)
-    full_run = full_run_of(_answer_counts(sheet), study.trials)
-    if full_run != study.trials:
-        sentences.append(f"The design now has the file's {full_run:,} trials per person, not {study.trials:,}.")
-    if selection is None or full_run != study.trials:
-        study.trials = full_run
-        selection = _dealt_elsewhere(study, selection.units if selection else _units_named(study, sheet))
+    planned = design.block.trials
+    full_run = full_run_of(_answer_counts(sheet), planned)
+    if full_run != planned:
+        sentences.append(f"The design now has the file's {full_run:,} trials per person, not {planned:,}.")
+    if selection is None or full_run != planned:
+        items = selection.items if selection else _items_named(study, sheet)
+        articles = {text.key for item in items for text in item}
+        study.design = design.with_block(trials=full_run, article_count=len(articles) if len(articles) > 1 else None)
+        # With an empty deck, since these articles may not make a set for anybody new.
+        quota = Quota(full_run, design.block.judgments, {}, strata_of(items, design.trial_type))
+        selection = Selection(items, [], quota)
     freeze(study, selection, Study.State.CLOSED)
     return sentences
 
 
-def _take_conditions(study: Study, sheet: AnswerSheet) -> None:
-    given = dict.fromkeys(row.cells["condition"] for row in sheet.rows)
-    named = [name[:NAME_LENGTH] for name in given if name]
-    if set(named) - set(study.conditions.values_list("name", flat=True)):
-        study.conditions.filter(name=DEFAULT_CONDITION).exclude(name__in=named).delete()
-        Condition.objects.bulk_create((Condition(study=study, name=name) for name in named), ignore_conflicts=True)
+def _with_conditions(design: Design, sheet: AnswerSheet) -> Design:
+    named = dict.fromkeys(row.cells["condition"][:NAME_LENGTH] for row in sheet.rows if row.cells["condition"])
+    added = [Condition(name) for name in named if name not in design.condition_names]
+    if not added:
+        return design
+    kept = [each for each in design.conditions if each.name != DEFAULT_CONDITION or each.name in named]
+    return replace(design, conditions=(*kept, *added))
 
 
-def _take_confidence(study: Study, sheet: AnswerSheet) -> list[str]:
+def _with_confidence(design: Design, sheet: AnswerSheet) -> tuple[Design, list[str]]:
     """The results read the question of this name as a scale from 1 upwards, so nothing else may get it."""
-    question = study.questions.filter(name=CONFIDENCE).first()
-    points = _whole_number(sheet.rows[0].cells[columns.POINTS])
+    points = _whole_number(sheet.rows[0].cells[columns.POINTS]) or 0
+    is_stated = 2 <= points <= MOST_POINTS
+    if design.confidence_points:
+        if not is_stated or points == design.confidence_points:
+            return design, []
+        questions = (replace(q, options=_scale(points)) if q.name == CONFIDENCE else q for q in design.questions)
+        return replace(design, questions=tuple(questions)), []
 
-    sentences = []
-    if question is None:
-        if CONFIDENCE not in sheet.others:
-            return []
-        given = {_whole_number(cell) or 0 for cell in sheet.values(CONFIDENCE)}
-        if not given or min(given) < 1 or max(given) > MOST_POINTS:
-            return ["The results do not use the column confidence, since it is not a scale of 1, 2, 3 and so on."]
-        question = Question(study=study, name=CONFIDENCE, label=CONFIDENCE, page="trial", kind="scale", required=False)
-        if points is None or not 2 <= points <= MOST_POINTS:
-            points = max(2, *given)
-        sentences.append(f"Confidence is read as a scale from 1 to {points}.")
-
-    if points is not None and 2 <= points <= MOST_POINTS and points != len(question.spec().choices):
-        question.options = "\n".join(str(point) for point in range(1, points + 1))
-        question.save()
-    return sentences
+    if CONFIDENCE not in sheet.others:
+        return design, []
+    given = {_whole_number(cell) or 0 for cell in sheet.values(CONFIDENCE)}
+    if not given or min(given) < 1 or max(given) > MOST_POINTS:
+        return design, ["The results do not use the column confidence, since it is not a scale of 1, 2, 3 and so on."]
+    if not is_stated:
+        points = max(2, *given)
+    question = Question(CONFIDENCE, CONFIDENCE, "trial", "scale", _scale(points), required=False)
+    design = replace(design, questions=(*design.questions, question))
+    return design, [f"Confidence is read as a scale from 1 to {points}."]
 
 
-def _take_questions(study: Study, sheet: AnswerSheet) -> list[str]:
-    questions = [question.spec() for question in study.questions.all()]
-    names = {question.name for question in questions}
-    taken = sheet.columns_of(questions).values()
+def _scale(points: int) -> tuple[str, ...]:
+    return tuple(str(point) for point in range(1, points + 1))
+
+
+def _with_questions(design: Design, sheet: AnswerSheet) -> tuple[Design, list[str]]:
+    questions = {question.name: question for question in design.questions}
+    taken = sheet.columns_of(design.questions).values()
 
     added = []
     for column in sheet.others:
         name = question_name(column)
-        if column in taken or name in names or (name != column and name in sheet.others):
+        if column in taken or name in questions or (name != column and name in sheet.others):
             continue
-        _question_for(study, sheet, column).save()
-        names.add(name)
+        questions[name] = _question_for(sheet, column)
         added.append(name if name == column else f"{name} (the column {column})")
-    return [f"New questions: {', '.join(added)}."] if added else []
+    sentences = [f"New questions: {', '.join(added)}."] if added else []
+    return replace(design, questions=tuple(questions.values())), sentences
 
 
-def _question_for(study: Study, sheet: AnswerSheet, column: str) -> Question:
+def _question_for(sheet: AnswerSheet, column: str) -> Question:
     """It counts as identifying, since nobody has said otherwise."""
     by_person = defaultdict(set)
     for row in sheet.rows:
@@ -109,12 +124,11 @@ def _question_for(study: Study, sheet: AnswerSheet, column: str) -> Question:
     options = list({value.casefold(): value for value in sorted(people)}.values())
     closed = 1 < len(options) <= MOST_OPTIONS and all(map(can_be_shown, people))
     return Question(
-        study=study,
         name=question_name(column),
         label=question_name(column),
         page="background" if once else "trial",
         kind="choice" if closed else "text",
-        options="\n".join(options) if closed else "",
+        options=tuple(options) if closed else (),
         required=False,
     )
 
@@ -126,8 +140,8 @@ def _answer_counts(sheet: AnswerSheet) -> list[int]:
     return [count for name, count in counts.items() if name not in unfinished]
 
 
-def _articles_named(sheet: AnswerSheet) -> list[tuple[str, str]]:
-    return list(dict.fromkeys((row.cells["article"], row.cells["second_article"]) for row in sheet.rows))
+def _keys_named(sheet: AnswerSheet, trial_type: TrialType) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(tuple(row.cells[name] for name in trial_type.article_columns) for row in sheet.rows))
 
 
 def _planned_selection(study: Study, sheet: AnswerSheet) -> Selection | None:
@@ -136,30 +150,21 @@ def _planned_selection(study: Study, sheet: AnswerSheet) -> Selection | None:
         selection = plan(study)
     except Refusal:
         return None
-    planned = {(unit.text.key, unit.second.key if unit.second else "") for unit in selection.units}
-    return selection if planned.issuperset(_articles_named(sheet)) else None
+    planned = {tuple(text.key for text in item) for item in selection.items}
+    return selection if planned.issuperset(_keys_named(sheet, study.design.trial_type)) else None
 
 
-def _units_named(study: Study, sheet: AnswerSheet) -> list[Unit]:
-    texts = {text.key: text for text in shown_texts(study.pool, split="test")}
-    needed = ["article", "second_article"] if sheet.values("second_article") else ["article"]
+def _items_named(study: Study, sheet: AnswerSheet) -> list[ItemTexts]:
+    texts, trial_type = {text.key: text for text in shown_texts(study.pool, split="test")}, study.design.trial_type
     refuse_problems(
         [
             f"Row {row.number}: {study.pool} has no usable test article “{row.cells[column][:60]}”."
             for row in sheet.rows
-            for column in needed
+            for column in trial_type.article_columns
             if row.cells[column] not in texts
         ]
     )
-    return [Unit(texts[first], texts.get(second)) for first, second in _articles_named(sheet)]
-
-
-def _dealt_elsewhere(study: Study, units: list[Unit]) -> Selection:
-    """With an empty deck, since these articles may not make a set for anybody new."""
-    articles = {text.key for unit in units for text in unit if text}
-    study.article_count = len(articles) if len(articles) > 1 else None
-    strata = Counter((unit.text.is_machine, unit.generator) for unit in units)
-    return Selection(units, [], Quota(study.trials, study.judgments, {}, strata))
+    return [tuple(texts[key] for key in keys) for keys in _keys_named(sheet, trial_type)]
 
 
 def _whole_number(cell: str) -> int | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from experiments.design.questions import Spec
+from experiments.design.questions import Question
 
 FEWEST_ALIKE = 5
 MASKED = "masked"
@@ -24,7 +24,7 @@ def age_band(age: Any) -> Any:
     return f"{AGE_BANDS[-1]} or more"
 
 
-def anonymiser(everybody: Iterable[Answers], questions: Sequence[Spec]) -> Callable[[Answers], dict[str, Any]]:
+def anonymiser(everybody: Iterable[Answers], questions: Sequence[Question]) -> Callable[[Answers], dict[str, Any]]:
     """Leaves out free text, puts ages in bands, and masks rare combinations of identifying answers."""
     kept = [question.name for question in questions if question.kind != "text"]
     identifying = [question.name for question in questions if question.identifying and question.name in kept]

@@ -8,8 +8,7 @@ import sqlite3
 from typing import Any
 
 from experiments.answers.personal import holds_ip_addresses, is_personal
-from experiments.design.frozen import design_json
-from experiments.models import Participant, Study, Trial
+from experiments.models import Participant, Trial
 from experiments.models.participant import ERASED
 from whowrote.articles.models import digest_of
 
@@ -36,7 +35,7 @@ def is_somebody_answering(**kwargs: Any) -> bool:
 
 
 def erase_in_copy(*, copy: sqlite3.Connection, **kwargs: Any) -> None:
-    if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiments_participant'").fetchone():
+    if not _has_table(copy, "experiments_participant"):
         return
 
     # The pseudonym tells a person from somebody else who has their row's number after a restore.
@@ -78,20 +77,19 @@ def _erase_personal(copy: sqlite3.Connection, table: str, column: str, pk: int, 
 
 
 def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
-    """An earlier version's import made the IP addresses that several people shared into a question's options."""
-    for study in Study.objects.filter(opened_at__isnull=False):
-        row = copy.execute(
-            "SELECT design FROM experiments_study WHERE id = ? AND opened_at IS NOT NULL", [study.pk]
-        ).fetchone()
-        if not row:
-            continue
-
-        design = json.loads(row[0])
-        emptied = set(study.questions.filter(options="").values_list("name", flat=True))
+    """An import of format 1 made the IP addresses that several people shared into a question's options."""
+    if not _has_table(copy, "experiments_question"):
+        return
+    for pk, stored in copy.execute("SELECT id, design FROM experiments_study WHERE opened_at IS NOT NULL").fetchall():
+        design = json.loads(stored)
         for question in design["questions"]:
             name, options = question["name"], question["options"].splitlines()
-            if options and name in emptied and holds_ip_addresses(name, options):
+            if options and question["label"] == name and holds_ip_addresses("", options):
                 question.update(kind="text", options="")
-                design_file = design_json(Study(design=design))
-                copy.execute(UNLIST, [study.pk, name])
-                copy.execute(REFREEZE, [design_file, digest_of(design_file), study.pk])
+                document = json.dumps(design, indent=1, sort_keys=True) + "\n"
+                copy.execute(UNLIST, [pk, name])
+                copy.execute(REFREEZE, [document, digest_of(document), pk])
+
+
+def _has_table(copy: sqlite3.Connection, name: str) -> bool:
+    return bool(copy.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())

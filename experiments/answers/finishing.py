@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from experiments.design.frozen import design_of
+from experiments.design.versions import design_of
 from experiments.models import Participant, Study
 
 State = Participant.State

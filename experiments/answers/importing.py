@@ -3,16 +3,18 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import Count
 
 from experiments.answers import columns
 from experiments.answers.adapting import freeze_around
-from experiments.answers.exclusions import FLAGS
 from experiments.answers.finishing import Finishing, settle_finishers
 from experiments.answers.rows import Person, read_people
 from experiments.answers.sheet import read_sheet
 from experiments.answers.storing import Stored, recount_cells, store_people
 from experiments.assignment.places import settle_state
-from experiments.design.frozen import design_of
+from experiments.design.items import shown_items
+from experiments.design.value import FLAGS
+from experiments.design.versions import design_of, whole_design
 from experiments.models import Study, Trial
 from whowrote.errors import Refusal
 from whowrote.tables.reader import File
@@ -27,7 +29,7 @@ def import_responses(study: Study, file: File, reading: Reading = AS_FOUND) -> s
     """All or nothing. A draft is frozen around the file, and stays closed. Says what was taken and what was not."""
     study.lock()
     study.refresh_from_db()
-    sheet = read_sheet(file, reading, [question.spec() for question in study.questions.all()])
+    sheet = read_sheet(file, reading, whole_design(study).questions)
     if columns.MARK in sheet.ours and study.purpose == Study.Purpose.REAL:
         raise Refusal("This file comes from a rehearsal. Simulated answers cannot enter a real study.")
 
@@ -96,14 +98,16 @@ def _gaps(people: Collection[Person]) -> list[str]:
 
 
 def _skew(study: Study) -> list[str]:
-    answers = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
-    total = answers.count()
-    if not total or design_of(study).pairs:
+    block = design_of(study).block
+    answers = Trial.objects.answered().filter(participant__study=study)
+    by_item = dict(answers.values_list("item").annotate(Count("id")))
+    if not by_item or block.kind.fixed_share:
         return []
-    share = 100 * answers.exclude(item__text__source="human").count() / total
-    if abs(share - study.machine_share) <= NOTABLE_SKEW:
+    on_machine = sum(by_item.get(pk, 0) for pk, item in shown_items(study).items() if item.is_machine)
+    share = 100 * on_machine / sum(by_item.values())
+    if abs(share - block.machine_share) <= NOTABLE_SKEW:
         return []
     return [
         f"{share:.0f}% of its answers are on machine articles, and results are weighted to the design's "
-        f"{study.machine_share}%."
+        f"{block.machine_share}%."
     ]

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from experiments.answers import columns
 from experiments.answers.anonymising import MASKED
 from experiments.answers.sheet import AnswerSheet, is_empty
-from experiments.design.frozen import design_of
-from experiments.design.questions import MAX_TEXT, Spec
+from experiments.design.items import shown_items
+from experiments.design.questions import MAX_TEXT, Question
+from experiments.design.versions import design_of
 from experiments.models import Study, Trial
 from whowrote.errors import refuse_problems
 from whowrote.tables.numbers import COMMA, POINT, AmbiguousNumber, decimal_mark_of, read_number
@@ -68,16 +69,16 @@ class RowReader:
 
     def __init__(self, study: Study, sheet: AnswerSheet) -> None:
         design = design_of(study)
-        items = study.items.filter(practice=False).values_list("pk", "text__key", "second__key")
-        self.items = {(first, second or ""): pk for pk, first, second in items}
-        self.conditions = list(design.conditions)
+        self.trial_type = design.trial_type
+        self.items = {item.keys: pk for pk, item in shown_items(study).items()}
+        self.conditions = design.condition_names
         self.questions = sheet.columns_of(design.questions)
 
         numeric = [column for question, column in self.questions.items() if question.kind == "number"]
         self.decimal_marks = {column: _decimal_mark(sheet, column) for column in ("position", *TIMES, *numeric)}
 
     def add_row(self, person: Person, cells: Cells) -> None:
-        item = self.items.get((cells["article"], cells["second_article"]))
+        item = self.items.get(tuple(cells[column] for column in columns.ARTICLES if cells[column]))
         if item is None:
             raise ValueError(f"the article “{cells['article'][:60]}” is not in the study.")
 
@@ -96,7 +97,7 @@ class RowReader:
             raise ValueError("the answer is empty.")
         return Trial(
             item_id=item,
-            answer=answer,
+            response=self.trial_type.response_to(answer),
             details=self._answers("trial", cells),
             position=self._whole_number(cells, "position"),
             page_ms=self._whole_number(cells, "page_ms"),
@@ -128,7 +129,7 @@ class RowReader:
                 answers[question.name] = value
         return answers
 
-    def _value(self, question: Spec, column: str, cell: str) -> Any:
+    def _value(self, question: Question, column: str, cell: str) -> Any:
         if question.page == "background" and cell == MASKED:
             return cell
         if question.name == "age" and AGE_BAND.fullmatch(cell):
@@ -189,7 +190,7 @@ def _flag(cells: Cells, column: str) -> bool | None:
     return _read(cells, column, lambda cell: YES_OR_NO[cell.casefold()] == "yes", "1 or 0")
 
 
-def _wanted(question: Spec) -> str:
+def _wanted(question: Question) -> str:
     if question.kind == "text":
         return f"at most {MAX_TEXT:,} characters long"
     return " or ".join(value for value, _ in question.choices) or "a number within the question's limits"

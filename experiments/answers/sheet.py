@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from experiments.answers import columns
 from experiments.answers.personal import holds_ip_addresses, is_personal
-from experiments.design.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Spec
+from experiments.design.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Question
 from whowrote.articles.models import digest_of
 from whowrote.tables.reader import MISSING, File, Row, Table, read_table
 from whowrote.tables.reading import Reading
@@ -34,7 +34,7 @@ class AnswerSheet:
     def values(self, column: str) -> set[str]:
         return {cell for cell in {row.cells[column] for row in self.rows} if not is_empty(cell)}
 
-    def columns_of(self, questions: Sequence[Spec]) -> dict[Spec, str]:
+    def columns_of(self, questions: Sequence[Question]) -> dict[Question, str]:
         """The column of each question that has one. A column of the question's very name comes first."""
         by_name = {question.name: question for question in questions}
         found = {by_name[column]: column for column in self.others if column in by_name}
@@ -43,7 +43,7 @@ class AnswerSheet:
                 found.setdefault(by_name[question_name(column)], column)
         return found
 
-    def account(self, questions: Sequence[Spec]) -> list[str]:
+    def account(self, questions: Sequence[Question]) -> list[str]:
         """How the file was read, and every column that was not."""
         sentences = []
         if self.personal:
@@ -55,7 +55,7 @@ class AnswerSheet:
         return sentences
 
 
-def read_sheet(file: File, reading: Reading, questions: Sequence[Spec]) -> AnswerSheet:
+def read_sheet(file: File, reading: Reading, questions: Sequence[Question]) -> AnswerSheet:
     table = read_table(file, ALIASES, also=[question.name for question in questions], reading=reading)
     ours = table.match(ALIASES)
     table.require(ours, "participant", "article", "answer")

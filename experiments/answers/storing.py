@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from django.db.models import Count
 from django.utils.crypto import salted_hmac
 
-from experiments.answers.exclusions import FLAGS
 from experiments.answers.rows import Person
+from experiments.design.items import shown_items
+from experiments.design.value import FLAGS
 from experiments.models import Cell, Participant, Study, Trial
 from experiments.models.participant import ERASED
 from whowrote.errors import refuse_problems
@@ -83,7 +84,7 @@ def store_people(study: Study, people: Mapping[str, Person]) -> Stored:
 
 
 def recount_cells(study: Study) -> None:
-    trials = Trial.objects.filter(participant__in=study.participants.counted(), position__isnull=False)
+    trials = Trial.objects.counted().filter(participant__in=study.participants.counted())
     rows = trials.values_list("participant__condition", "item").annotate(Count("id"))
     judgments = {(condition, item): count for condition, item, count in rows}
     for cell in list(Cell.objects.filter(condition__study=study)):
@@ -97,11 +98,12 @@ class Roll:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.conditions = {condition.name: condition for condition in study.conditions.all()}
-        self.machine_items = set(study.items.exclude(text__source="human").values_list("pk", flat=True))
+        self.conditions = {condition.name: condition for condition in study.arms.all()}
+        self.version = study.latest_version()
+        self.machine_items = {pk for pk, item in shown_items(study).items() if item.is_machine}
 
         self.trials: dict[int | None, dict[int | None, Trial]] = defaultdict(dict)
-        answered = Trial.objects.filter(participant__study=study, position__isnull=False).exclude(answer="")
+        answered = Trial.objects.answered().filter(participant__study=study)
         for trial in answered.order_by("participant", "step").iterator():
             self.trials[trial.participant_id][trial.item_id] = trial
 
@@ -122,7 +124,7 @@ class Roll:
     def fits(self, participant: Participant, person: Person) -> bool:
         """Whether the file repeats or continues their run. If not, it means somebody else by the same id."""
         earlier = self.trials[participant.pk]
-        if any(earlier[item].answer != person.trials[item].answer for item in person.trials if item in earlier):
+        if any(earlier[item].response != person.trials[item].response for item in person.trials if item in earlier):
             return False
 
         added = [trial for item, trial in person.trials.items() if item not in earlier]
@@ -138,6 +140,7 @@ class Roll:
     def newcomer(self, name: str, person: Person) -> Participant:
         participant = Participant(
             study=self.study,
+            version=self.version,
             imported_as=_imported_as(name),
             condition=self.conditions[person.about["condition"]],
             stage=Participant.Stage.END,
@@ -154,7 +157,7 @@ def _imported_as(name: str) -> str:
 
 
 def _fingerprint(trials: Iterable[Trial]) -> str:
-    return json.dumps({str(trial.item_id): [trial.answer, trial.page_ms] for trial in trials}, sort_keys=True)
+    return json.dumps({str(trial.item_id): [trial.response, trial.page_ms] for trial in trials}, sort_keys=True)
 
 
 def _take_details(participant: Participant, person: Person) -> None:

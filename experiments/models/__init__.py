@@ -1,4 +1,5 @@
+from experiments.models.item import Cell, Item, ItemText
 from experiments.models.participant import FullDownload, Participant, Trial
-from experiments.models.study import Cell, Condition, Exit, Item, Question, Study
+from experiments.models.study import Arm, Exit, Study, Version
 
-__all__ = ["Cell", "Condition", "Exit", "FullDownload", "Item", "Participant", "Question", "Study", "Trial"]
+__all__ = ["Arm", "Cell", "Exit", "FullDownload", "Item", "ItemText", "Participant", "Study", "Trial", "Version"]

@@ -3,7 +3,8 @@ import secrets
 from django.db import models
 from django.utils import timezone
 
-from experiments.models.study import Condition, Item, Study
+from experiments.models.item import Item
+from experiments.models.study import Arm, Study, Version
 
 ERASED = "erased "
 """With the pseudonym, what stands in place of an imported id once the panel ids are erased."""
@@ -44,7 +45,8 @@ class Participant(models.Model):
         EXCLUDE = "exclude"
 
     study = models.ForeignKey(Study, models.RESTRICT, related_name="participants")
-    condition = models.ForeignKey(Condition, models.RESTRICT, related_name="participants")
+    version = models.ForeignKey(Version, models.RESTRICT, related_name="participants")
+    condition = models.ForeignKey(Arm, models.RESTRICT, related_name="participants")
     pseudonym = models.CharField(max_length=20, default=new_pseudonym)
     token = models.CharField(max_length=32, unique=True, default=new_token, help_text="Their secret link.")
     pass_token = models.CharField(
@@ -115,6 +117,15 @@ def status_of(state: str, excluded: bool) -> str:
     return "unfinished" if state == "running" else "excluded" if excluded and state == "finished" else state
 
 
+class TrialQuerySet(models.QuerySet["Trial"]):
+    def counted(self) -> "TrialQuerySet":
+        """Neither practice nor attention checks."""
+        return self.filter(position__isnull=False)
+
+    def answered(self) -> "TrialQuerySet":
+        return self.counted().exclude(response="")
+
+
 class Trial(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials", db_index=False)
     step = models.PositiveIntegerField(help_text="Its place among all of the person's pages with a text.")
@@ -122,9 +133,9 @@ class Trial(models.Model):
         null=True, help_text="Its place among test trials. Empty for practice and checks."
     )
     item = models.ForeignKey(Item, models.RESTRICT, null=True, related_name="trials")
-    expected = models.CharField(max_length=10, blank=True, help_text="What an attention check asks for.")
+    expected = models.CharField(max_length=50, blank=True, help_text="The response that an attention check asks for.")
 
-    answer = models.CharField(max_length=10, blank=True)
+    response = models.CharField(max_length=50, blank=True, help_text="In the terms of its trial type.")
     details = models.JSONField(default=dict, help_text="The answers to the other trial questions.")
     # Each of these five is empty where nobody measured it.
     page_ms = models.PositiveIntegerField(null=True)
@@ -133,11 +144,12 @@ class Trial(models.Model):
     left_tab = models.BooleanField(null=True)
     translated = models.BooleanField(null=True)
 
+    objects = TrialQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["participant", "step"], name="one_trial_per_step"),
             models.UniqueConstraint(fields=["participant", "item"], name="an_item_once_per_person"),
-            models.CheckConstraint(condition=models.Q(answer__in=["", "human", "machine"]), name="answer_is_a_verdict"),
         ]
 
     def __str__(self) -> str:

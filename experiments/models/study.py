@@ -1,28 +1,23 @@
-import dataclasses
-import secrets
+from functools import lru_cache
 
-from django.conf import settings
-from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
+from django.core.validators import MaxValueValidator, RegexValidator, URLValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
-from experiments.answers.columns import RESERVED_NAMES
-from experiments.design.questions import CONFIDENCE, LARGEST_NUMBER, Spec
-from whowrote.articles.models import NAME_LENGTH, Pool, Snapshot
+from experiments.design.frozen import FrozenDesign
+from experiments.design.questions import NAME_LENGTH
+from experiments.design.value import Design, random_seed
+from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
+from whowrote.options import as_plain, parse
 
 SLUG_HELP = "It appears in the participants' link, so use only letters, digits and hyphens, as in first-study."
-NAME_HELP = "Use small letters, digits and _, as in first_language."
-
-
-def between(least: int, most: int) -> list:
-    """A number without such bounds needs a big field: SQLite takes 64 bits in any field, and PostgreSQL does not."""
-    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 def new_seed() -> int:
-    return secrets.randbelow(2**31)
+    """The first migration names this."""
+    return random_seed()
 
 
 class Study(models.Model):
@@ -58,44 +53,7 @@ class Study(models.Model):
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="stand_ins")
     created_at = models.DateTimeField("created", auto_now_add=True)
 
-    language = models.CharField("language of the pages", max_length=10, choices=settings.LANGUAGES, default="en")
-    trial_type = models.CharField(
-        max_length=10,
-        choices=[
-            ("single", "One article: human or machine?"),
-            ("pair", "Two versions: which is the human's?"),
-        ],
-        default="single",
-    )
-    trials = models.PositiveIntegerField("trials per person", default=16, validators=between(1, 200))
-    machine_share = models.PositiveIntegerField("machine articles, %", default=50, validators=between(1, 99))
-    judgments = models.PositiveIntegerField(
-        "judgments per article",
-        default=20,
-        validators=between(1, 10_000),
-        help_text="At least, in each condition.",
-    )
-    article_count = models.PositiveIntegerField(
-        "articles",
-        null=True,
-        blank=True,
-        validators=between(2, 10**6),
-        help_text="Empty: as many as the pool allows.",
-    )
-    generators = models.JSONField(default=list, blank=True, help_text="None ticked: all of them.")
-    only_machine_articles = models.JSONField(null=True, editable=False)
-    selected_against = models.CharField(max_length=NAME_LENGTH, blank=True, editable=False)
-    tell_share = models.BooleanField("tell participants the share of machine articles", default=False)
-    seed = models.PositiveBigIntegerField(default=new_seed, help_text="Fixes the selection and the assignment.")
-    texts = models.JSONField(default=dict, editable=False, help_text="Only those that differ from the defaults.")
-
-    attention_checks = models.PositiveIntegerField(default=0, validators=between(0, 10), help_text="Per person.")
-    allowed_failed_checks = models.PositiveBigIntegerField(default=0)
-    speeding_seconds = models.PositiveBigIntegerField(
-        "speeding, seconds", default=5, help_text="A median time per trial below this is speeding."
-    )
-    allowed_tab_leaves = models.PositiveBigIntegerField(default=2, help_text="Trials on which one may leave the tab.")
-    exclude_for = models.JSONField(default=list, blank=True, help_text="What is not ticked is only flagged.")
+    stored_design = models.JSONField(default=dict, editable=False, help_text="As the researcher wrote it.")
 
     panel = models.CharField(max_length=10, choices=Panel, default=Panel.OPEN)
     id_parameter = models.SlugField(
@@ -107,15 +65,13 @@ class Study(models.Model):
     invitations = models.PositiveIntegerField(
         "one-time links",
         default=0,
-        validators=between(0, 100_000),
+        validators=[MaxValueValidator(100_000)],
         help_text="Above 0, only these links let people in.",
     )
     spent_invitations = models.JSONField(default=list, editable=False, help_text="Used links whose ids were erased.")
     barred = models.ManyToManyField("self", symmetrical=False, blank=True, verbose_name="bar people who took")
 
     opened_at = models.DateTimeField(null=True)
-    design = models.JSONField(null=True, help_text="Everything above that is frozen, as it stood at opening.")
-    design_hash = models.CharField(max_length=64, blank=True)
 
     class Meta:
         verbose_name_plural = "studies"
@@ -149,82 +105,73 @@ class Study(models.Model):
     def is_draft(self) -> bool:
         return self.state == Study.State.DRAFT
 
+    @property
+    def design(self) -> Design:
+        """What can be edited while it is a draft. Participants and results go by its versions."""
+        return parse(Design, self.stored_design)
+
+    @design.setter
+    def design(self, design: Design) -> None:
+        self.stored_design = as_plain(design)
+
+    @property
+    def design_hash(self) -> str:
+        return self.latest_version().hash if self.opened_at else ""
+
+    def latest_version(self) -> "Version":
+        versions = list(self.versions.all())
+        if not versions:
+            raise Refusal(f"{self} is a draft. Open it, or import answers, first.")
+        return versions[-1]
+
     def lock(self) -> None:
         """Arrivals, finishes and exclusions take turns. Always taken before a participant's row."""
         rows = Study.objects.select_for_update(no_key=True).filter(pk=self.pk)
         self.state, self.closed_itself = rows.values_list("state", "closed_itself").get()
 
 
-class Question(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
-    page = models.CharField(
-        max_length=10,
-        choices=[("background", "Once, at the start"), ("trial", "On every trial")],
-        default="background",
-    )
-    name = models.CharField(
-        max_length=60,
-        validators=[RegexValidator(r"\A[^\W\d_](_?[^\W_])*\Z", NAME_HELP)],
-        help_text="Its column in the export.",
-    )
-    kind = models.CharField(
-        max_length=10, choices=[(k, k) for k in ("choice", "scale", "number", "text")], default="choice"
-    )
-    label = models.TextField("question")
-    hint = models.TextField(blank=True)
-    options = models.TextField(blank=True, help_text="One per line. A scale stores 1, 2, 3. “dk | Denmark” stores dk.")
-    required = models.BooleanField(default=True)
-    identifying = models.BooleanField(default=True, help_text="Rare answers are masked in anonymised exports.")
-    least = models.FloatField(
-        "lowest number", null=True, blank=True, validators=between(-LARGEST_NUMBER, LARGEST_NUMBER)
-    )
-    most = models.FloatField(
-        "highest number", null=True, blank=True, validators=between(-LARGEST_NUMBER, LARGEST_NUMBER)
-    )
-    screen_out = models.TextField(
-        "screen out if", blank=True, help_text="One per line: an option, or a rule such as > 65."
-    )
-    order = models.PositiveBigIntegerField(default=100)
+class VersionManager(models.Manager["Version"]):
+    def get_queryset(self) -> models.QuerySet["Version"]:
+        """The hash is nearly always enough, since it leads to the parsed design."""
+        return super().get_queryset().defer("stored_design", "document")
+
+
+class Version(models.Model):
+    """A study's design as it was frozen. It is written once, and never changed."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    stored_design = models.JSONField()
+    document = models.TextField(help_text="The design as a file, in the format of its day.")
+    hash = models.CharField(max_length=64, db_index=True, help_text="The document's SHA-256.")
+    reason = models.TextField(blank=True, help_text="Why it differs from the version before.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = VersionManager()
 
     class Meta:
-        ordering = ["page", "order", "id"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_question_per_name")]
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_version_per_number")]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.study}, version {self.number}"
 
-    def spec(self) -> Spec:
-        return Spec(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Spec)})
-
-    def clean(self) -> None:
-        spec = self.spec()
-        values = [value.casefold() for value, _ in spec.choices]
-        if self.name != self.name.casefold():
-            raise ValidationError({"name": NAME_HELP})
-        if self.name in RESERVED_NAMES:
-            raise ValidationError({"name": "The export has a column of this name already. Choose another."})
-        if self.kind in ("choice", "scale") and (len(set(values) - {""}) < max(2, len(values))):
-            raise ValidationError({"options": "Give at least two options, one per line, all different."})
-        if self.name == CONFIDENCE and (self.kind, self.page) != ("scale", "trial"):
-            raise ValidationError(
-                {"kind": "The results read confidence as a scale on every trial, from unsure to sure."}
-            )
-        if self.screen_out and self.page != "background":
-            raise ValidationError({"screen_out": "Only a question at the start can screen people out."})
-        try:
-            spec.check_rules()
-        except ValueError as error:
-            raise ValidationError(
-                {"screen_out": "Each line is an option, or for numbers a rule such as > 65."}
-            ) from error
+    @property
+    def design(self) -> FrozenDesign:
+        return design_with_hash(self.hash)
 
 
-class Condition(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
-    name = models.CharField(max_length=60, help_text="Participants never see it.")
-    show_headline = models.BooleanField(default=True)
-    practice_trials = models.PositiveIntegerField(default=0, validators=between(0, 50), help_text="With feedback.")
-    feedback = models.BooleanField("feedback after each trial", default=False)
+@lru_cache(maxsize=64)
+def design_with_hash(design_hash: str) -> FrozenDesign:
+    """Kept by its content, and not by its study, so no new version can find an old one here."""
+    return parse(FrozenDesign, Version.objects.filter(hash=design_hash).values_list("stored_design", flat=True)[0])
+
+
+class Arm(models.Model):
+    """The people of one condition, through all versions. What they get stands in the design."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="arms")
+    name = models.CharField(max_length=NAME_LENGTH)
 
     class Meta:
         ordering = ["id"]
@@ -258,36 +205,3 @@ class Exit(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
-
-
-class Item(models.Model):
-    """What a trial shows. Its answer is a verdict on `text`, which in a pair is the first of the two."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
-    practice = models.BooleanField(default=False)
-    text = models.ForeignKey(Snapshot, models.RESTRICT, related_name="items")
-    second = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="second_items")
-
-    def __str__(self) -> str:
-        return str(self.text)
-
-
-class Cell(models.Model):
-    """An item in a condition, with its count of judgments by finishers who are not excluded."""
-
-    condition = models.ForeignKey(Condition, models.CASCADE, related_name="cells", db_index=False)
-    item = models.ForeignKey(Item, models.CASCADE, related_name="cells")
-    machine = models.BooleanField()
-    generator = models.CharField(max_length=NAME_LENGTH)
-    story = models.CharField(max_length=NAME_LENGTH)
-    finished = models.PositiveIntegerField(default=0)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["condition", "item"], name="one_cell_per_item")]
-        indexes = [
-            models.Index(fields=["condition", "generator", "finished", "item"], name="neediest_cells"),
-            models.Index(fields=["condition", "finished"], name="short_cells"),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.item} in {self.condition}"

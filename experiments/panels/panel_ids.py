@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Concat
 
 from experiments.answers.personal import holds_panel_ids, is_personal
-from experiments.design.frozen import design_of
-from experiments.design.questions import Spec, Value
+from experiments.design.questions import Question, Value
+from experiments.design.versions import design_of
 from experiments.models import Participant, Study, Trial
 from experiments.models.participant import ERASED
 from experiments.panels.recruiting import INVITED
@@ -44,7 +44,7 @@ def purge_panel_ids(study: Study) -> int:
 
 
 def _erase_answers(
-    rows: QuerySet[Participant] | QuerySet[Trial], field: str, questions: Sequence[Spec], owner: str
+    rows: QuerySet[Participant] | QuerySet[Trial], field: str, questions: Sequence[Question], owner: str
 ) -> set[int]:
     """Gives the people who had such an answer."""
     people = set()
@@ -57,7 +57,7 @@ def _erase_answers(
     return people
 
 
-def _identifies(question: Spec, answer: Value | None) -> bool:
+def _identifies(question: Question, answer: Value | None) -> bool:
     """A panel id that somebody typed, or anything personal that came with an imported file."""
     if answer is None:
         return False

@@ -18,7 +18,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from experiments.assignment.places import QUIET_AFTER, QUIET_AFTER_WITHOUT_SCRIPT, NoPlace, admit, is_at_cap
-from experiments.design.frozen import TICK_BOXES, design_of
+from experiments.design.frozen import FrozenDesign
+from experiments.design.versions import design_of
 from experiments.models import Exit, Participant, Study
 from experiments.models.participant import new_token
 from experiments.panels import recruiting
@@ -32,26 +33,26 @@ COOKIE_DAYS = 90
 @csrf_exempt
 @require_http_methods(["GET", "HEAD", "POST"])
 def enter(request: HttpRequest, slug: str, lab: bool = False) -> HttpResponse:
-    study = _study(slug)
-    with translation.override(design_of(study).settings["language"]):
-        return Visit(request, study, lab).respond()
+    visit = Visit(request, _study(slug), lab)
+    with translation.override(visit.design.language):
+        return visit.respond()
 
 
 @require_safe
 def decline(request: HttpRequest, slug: str) -> HttpResponse:
-    study = _study(slug)
-    with translation.override(design_of(study).settings["language"]):
-        return Visit(request, study, lab=False).turn_away(Exit.Kind.DECLINED)
+    visit = Visit(request, _study(slug), lab=False)
+    with translation.override(visit.design.language):
+        return visit.turn_away(Exit.Kind.DECLINED)
 
 
 def run_path(slug: str, link: str) -> str:
     return reverse("survey:run", args=[slug, link])
 
 
-def exit_page(study: Study, kind: str, panel_id: str, **context: Any) -> HttpResponse:
-    design = design_of(study)
+def exit_page(study: Study, design: FrozenDesign, kind: str, panel_id: str, **context: Any) -> HttpResponse:
+    text = markdown(getattr(design.texts, kind))
     way_out = recruiting.way_out(study, kind, panel_id)
-    return page("notice", design, study.purpose, text=markdown(design.texts[kind]), way_out=way_out, **context)
+    return page("notice", design, study.purpose, text=text, way_out=way_out, **context)
 
 
 def device_of(user_agent: str, touch: bool) -> str:
@@ -62,9 +63,7 @@ def device_of(user_agent: str, touch: bool) -> str:
 
 
 def _study(slug: str) -> Study:
-    return get_object_or_404(
-        Study.objects.defer("design", "texts", "only_machine_articles"), slug=slug, opened_at__isnull=False
-    )
+    return get_object_or_404(Study.objects.defer("stored_design"), slug=slug, opened_at__isnull=False)
 
 
 class Visit:
@@ -105,7 +104,9 @@ class Visit:
         if self.request.method != "POST":
             full = self.study.purpose == Study.Purpose.REAL and is_at_cap(self.study)
             return self.turn_away(Exit.Kind.FULL) if full else self._consent_page()
-        if not all(self.posted.get(name, "") not in ("", "0", "no", "off", "false") for name in TICK_BOXES):
+        if not all(
+            self.posted.get(name, "") not in ("", "0", "no", "off", "false") for name in self.design.texts.tick_boxes
+        ):
             return self._consent_page(unticked=True)
         if self.study.purpose == Study.Purpose.REAL and too_many_runs(self.request):
             return self._notice(
@@ -114,7 +115,7 @@ class Visit:
         return self._join()
 
     def turn_away(self, kind: str) -> HttpResponse:
-        return exit_page(self.study, kind, self.panel_id)
+        return exit_page(self.study, self.design, kind, self.panel_id)
 
     def _join(self) -> HttpResponse:
         try:
@@ -180,8 +181,8 @@ class Visit:
             "consent",
             self.design,
             self.study.purpose,
-            text=markdown(texts["consent"]),
-            boxes=[(name, markdown(texts[key], inline=True), name in self.posted) for name, key in TICK_BOXES.items()],
+            text=markdown(texts.consent),
+            boxes=[(name, markdown(text, inline=True), name in self.posted) for name, text in texts.tick_boxes.items()],
             hidden=self.carried | {"visit": self.secret},
             action=self.request.path,
             decline=reverse("survey:decline", args=[self.study.slug]) + query,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpResponse
 from django.template.loader import render_to_string
@@ -10,8 +10,9 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from experiments.design.frozen import Design
-from experiments.design.questions import Spec, coded
+from experiments.design.frozen import FrozenDesign
+from experiments.design.questions import Page, Question, Value, coded
+from experiments.models.study import design_with_hash
 from experiments.survey.numbers import read_typed_number
 from whowrote.articles.languages import direction
 
@@ -24,15 +25,21 @@ HEADERS = {
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")
 
 
+class BlankForm(NamedTuple):
+    questions: list[Question]
+    html: SafeString
+    labels: list[str]
+
+
 @lru_cache(maxsize=1024)
 def markdown(text: str, inline: bool = False) -> SafeString:
     return mark_safe(MARKDOWN.renderInline(text) if inline else MARKDOWN.render(text))
 
 
-def page(template: str, design: Design, purpose: str, status: int = 200, **context: Any) -> HttpResponse:
+def page(template: str, design: FrozenDesign, purpose: str, status: int = 200, **context: Any) -> HttpResponse:
     context |= {
-        "language": design.settings["language"],
-        "title": design.texts["title"],
+        "language": design.language,
+        "title": design.texts.title,
         "purpose": purpose,
         "text_language": design.articles_language,
         "text_direction": direction(design.articles_language),
@@ -44,18 +51,16 @@ def redirect(path: str) -> HttpResponse:
     return HttpResponse(status=303, headers=HEADERS | {"Location": path})
 
 
-def questions_on(design: Design, where: str) -> list[Spec]:
+def questions_on(design: FrozenDesign, where: Page) -> list[Question]:
     """In the active language. A trial starts with the question that the study is about."""
     if where == "background":
         return design.questions_on(where)
-    options = (
-        coded(first=_("Text 1"), second=_("Text 2")) if design.pairs else coded(human=_("A human"), machine=_("An AI"))
-    )
-    verdict = Spec("trial", "answer", "choice", design.texts["question"], design.texts["reminder"], options)
+    options = coded(**design.trial_type.options())
+    verdict = Question("answer", design.texts.question, "trial", options=options, hint=design.texts.reminder)
     return [verdict, *design.questions_on(where)]
 
 
-def read_answers(questions: Sequence[Spec], posted: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+def read_answers(questions: Sequence[Question], posted: Mapping[str, Any]) -> tuple[dict[str, Value], dict[str, str]]:
     """The values and the errors, by question."""
     values, errors = {}, {}
     for question in questions:
@@ -71,7 +76,7 @@ def read_answers(questions: Sequence[Spec], posted: Mapping[str, Any]) -> tuple[
     return values, errors
 
 
-def fields(design: Design, where: str, posted: Mapping[str, Any], errors: Mapping[str, str]) -> SafeString:
+def fields(design: FrozenDesign, where: Page, posted: Mapping[str, Any], errors: Mapping[str, str]) -> SafeString:
     shown = [
         {
             "question": question,
@@ -87,12 +92,13 @@ def fields(design: Design, where: str, posted: Mapping[str, Any], errors: Mappin
 
 
 @lru_cache(maxsize=128)
-def empty_fields(design: Design, where: str) -> SafeString:
-    """The same for every trial of a study, so rendered once."""
-    return fields(design, where, {}, {})
+def blank_form(design_hash: str, where: Page) -> BlankForm:
+    """The same for everybody who has this design, so made once."""
+    design = design_with_hash(design_hash)
+    return BlankForm(questions_on(design, where), fields(design, where, {}, {}), design.trial_type.labels())
 
 
-def _layout(question: Spec) -> str:
+def _layout(question: Question) -> str:
     longest = max((len(word) for _, label in question.choices for word in label.split()), default=0)
     if question.page == "trial" and question.kind == "scale" and len(question.choices) <= 5 and longest <= 10:
         return "scale"

@@ -1,22 +1,25 @@
-"""The four statements of a trial, as SQL. Building them with the ORM costs more than all the rest of the page."""
+"""The statements of a trial, as SQL. Building them with the ORM costs more than all the rest of the page."""
 
 import json
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
-from django.db import OperationalError, connection
+from django.db import connection
 
+# A row for each text of the current trial, or one row without a text.
 FIND_RUN = """
-    SELECT p.id, s.id, s.opened_at, s.purpose, c.name, p.state, p.stage, p.step, p.stepped_at, p.token, p.in_lab,
-        t.expected, t.answer, a.headline, a.subheading, a.source, a.body, b.headline, b.subheading, b.body
+    SELECT p.id, s.purpose, v.hash, c.name, p.state, p.stage, p.step, p.stepped_at, p.token, p.in_lab,
+        t.expected, t.response, a.key, a.source, a.headline, a.subheading, a.body
     FROM experiments_participant p
     JOIN experiments_study s ON s.id = p.study_id
-    JOIN experiments_condition c ON c.id = p.condition_id
+    JOIN experiments_version v ON v.id = p.version_id
+    JOIN experiments_arm c ON c.id = p.condition_id
     LEFT JOIN experiments_trial t ON t.participant_id = p.id AND t.step = p.step
-    LEFT JOIN experiments_item i ON i.id = t.item_id
-    LEFT JOIN articles_snapshot a ON a.id = i.text_id
-    LEFT JOIN articles_snapshot b ON b.id = i.second_id
+    LEFT JOIN experiments_itemtext i ON i.item_id = t.item_id
+    LEFT JOIN articles_snapshot a ON a.id = i.snapshot_id
     WHERE (p.token = %(link)s OR p.pass_token = %(link)s) AND s.slug = %(slug)s
+    ORDER BY i.place
 """
 MOVE_ON = """
     UPDATE experiments_participant
@@ -25,7 +28,7 @@ MOVE_ON = """
 """
 SAVE_ANSWER = """
     UPDATE experiments_trial
-    SET answer = %(answer)s, details = %(details)s, page_ms = %(page_ms)s, server_ms = %(server_ms)s,
+    SET response = %(response)s, details = %(details)s, page_ms = %(page_ms)s, server_ms = %(server_ms)s,
         copied = %(copied)s, left_tab = %(left_tab)s, translated = %(translated)s
     WHERE participant_id = %(pk)s AND step = %(step)s
 """
@@ -35,11 +38,10 @@ STAY_PRESENT = """
 """
 
 
-def read(statement: str, **values: Any) -> list[Any]:
-    """The one row, or an empty list. SQLite gives times without their zone."""
-    with _execute(statement, values) as cursor:
-        row = cursor.fetchone() or ()
-    return [cell.replace(tzinfo=UTC) if isinstance(cell, datetime) and not cell.tzinfo else cell for cell in row]
+def read(statement: str, **values: Any) -> list[Sequence[Any]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall()
 
 
 def write(statement: str, **values: Any) -> bool:
@@ -49,30 +51,6 @@ def write(statement: str, **values: Any) -> bool:
             values[name] = connection.ops.adapt_datetimefield_value(value)
         elif isinstance(value, dict):
             values[name] = json.dumps(value)
-    with _execute(statement, values) as cursor:
-        return cursor.rowcount > 0
-
-
-def _execute(statement: str, values: dict[str, Any]) -> Any:
-    if connection.vendor != "postgresql":
-        cursor = connection.cursor()
+    with connection.cursor() as cursor:
         cursor.execute(statement, values)
-        return cursor
-    # Django would ask first whether the connection is alive. These statements are safe to send twice instead.
-    connection.health_check_done = True
-    try:
-        return _execute_prepared(statement, values)
-    except OperationalError:
-        if connection.in_atomic_block:
-            raise
-        connection.close()
-        return _execute_prepared(statement, values)
-
-
-def _execute_prepared(statement: str, values: dict[str, Any]) -> Any:
-    """Django's cursor has PostgreSQL plan each statement anew, which costs more than running it."""
-    import psycopg
-
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        return psycopg.Cursor(connection.connection).execute(statement, values, prepare=True)
+        return cursor.rowcount > 0

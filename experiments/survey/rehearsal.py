@@ -11,11 +11,13 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from experiments.design.frozen import Design, design_of, plan
-from experiments.design.questions import Spec
-from experiments.models import Participant, Study
+from experiments.design.frozen import FrozenDesign
+from experiments.design.questions import Question
+from experiments.design.versions import design_of, plan
+from experiments.models import Participant, Study, Trial
 from experiments.panels.recruiting import preview_path
 from experiments.studies import make_stand_in
+from whowrote.articles.models import Snapshot
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -41,7 +43,7 @@ def run_rehearsal(progress: Progress, study_id: int) -> str:
     study = Study.objects.get(pk=study_id)
     taken = set(Study.objects.exclude(parent=study).values_list("slug", flat=True))
     copy = make_stand_in(study, Study.Purpose.REHEARSAL, unused_name(f"{study.slug[:80]}-rehearsal", taken))
-    design, chance = design_of(copy), random.Random(study.seed)
+    design, chance = design_of(copy), random.Random(study.design.seed)
     ease = {item: chance.gauss(0, ARTICLE_SD) for item in copy.items.order_by("pk").values_list("pk", flat=True)}
     arrivals = 0
     while arrivals < 20 * design.needed and Player(copy, design, ease, chance).play():
@@ -52,7 +54,7 @@ def run_rehearsal(progress: Progress, study_id: int) -> str:
 
 
 class Player:
-    def __init__(self, study: Study, design: Design, ease: dict[int, float], chance: random.Random) -> None:
+    def __init__(self, study: Study, design: FrozenDesign, ease: dict[int, float], chance: random.Random) -> None:
         self.study, self.design, self.ease, self.chance = study, design, ease, chance
         self.browser = Client(headers={"host": "localhost", "user-agent": chance.choice(["Mobile", "Desktop"])})
         self.skill = SKILL + chance.gauss(0, PERSON_SD)
@@ -60,7 +62,7 @@ class Player:
 
     def play(self) -> bool:
         """False if the study had no place."""
-        consent = self._form(preview_path(self.study)) | dict.fromkeys(["adult", "native", "consent"], "on")
+        consent = self._form(preview_path(self.study)) | dict.fromkeys(self.design.texts.tick_boxes, "on")
         address = self.browser.post(preview_path(self.study), consent, secure=True).get("Location")
         if not address:
             return False
@@ -82,15 +84,24 @@ class Player:
         return {unescape(name): unescape(value) for name, value in HIDDEN.findall(page)}
 
     def _answers(self, me: Participant) -> dict[str, Any]:
-        answers = {question.name: self._answer(question) for question in self.design.questions_on(me.stage)}
+        asked = [question for question in self.design.questions if question.page == me.stage]
+        answers = {question.name: self._answer(question) for question in asked}
         if me.stage == Participant.Stage.TRIAL:
-            expected, item, source = me.trials.values_list("expected", "item", "item__text__source").get(step=me.step)
-            odds = 1 - FAILED_CHECK if expected else 1 / (1 + math.exp(-self.skill - self.ease[item]))
-            says_human = ((expected or source) == "human") == (self.chance.random() < odds)
-            answers["answer"] = (("second", "first") if self.design.pairs else ("machine", "human"))[says_human]
+            answers["answer"] = self._response(me.trials.get(step=me.step))
         return answers
 
-    def _answer(self, question: Spec) -> Any:
+    def _response(self, trial: Trial) -> str:
+        trial_type = self.design.trial_type
+        if trial.item_id is None:
+            right, odds = [trial.expected], 1 - FAILED_CHECK
+        else:
+            texts = list(Snapshot.objects.filter(places__item=trial.item_id).order_by("places__place"))
+            right = [response for response in trial_type.verdicts if trial_type.is_right(texts, response)]
+            odds = 1 / (1 + math.exp(-self.skill - self.ease[trial.item_id]))
+        wrong = [response for response in trial_type.verdicts if response not in right]
+        return self.chance.choice(right if self.chance.random() < odds else wrong)
+
+    def _answer(self, question: Question) -> Any:
         if question.kind == "number":
             low = question.least if question.least is not None else min(0, question.most or 0)
             return self.chance.choice(

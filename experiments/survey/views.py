@@ -1,5 +1,6 @@
 """The pages of a run, all at one address: GET shows the current one, and POST takes a step."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
@@ -12,14 +13,17 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 
 from experiments.assignment import places
-from experiments.models import Exit, Participant
+from experiments.design.questions import Page
+from experiments.models import Exit, ItemText, Participant
 from experiments.models.participant import new_token
 from experiments.panels import recruiting
 from experiments.survey import pages
 from experiments.survey.entry import exit_page, run_path
 from experiments.survey.run import (
     LONGEST_MS,
+    PageText,
     Run,
+    Signals,
     Stage,
     State,
     give_sign_of_life,
@@ -27,11 +31,7 @@ from experiments.survey.run import (
     save_answer,
     save_background,
 )
-from whowrote.articles.text.recipe import HUMAN
 from whowrote.web.pages import site_url
-
-VERDICTS = {"first": "human", "second": "machine"}
-"""Choosing a pair's human text is stored as a verdict on its first text."""
 
 
 def run_view(view: Callable[[HttpRequest, Run, str], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -43,7 +43,7 @@ def run_view(view: Callable[[HttpRequest, Run, str], HttpResponse]) -> Callable[
         run = Run.find(slug, link)
         if run is None:
             raise Http404
-        with translation.override(run.design.settings["language"]):
+        with translation.override(run.design.language):
             return view(request, run, slug)
 
     return found
@@ -54,27 +54,35 @@ def current(request: HttpRequest, run: Run, slug: str) -> HttpResponse:
     if request.method != "POST":
         return _show(request, run, slug)
     posted: dict[str, Any] = request.POST.dict()
-    if posted.get("step") == run.page and run.stage != Stage.END:
-        page_ms = min(int(given), LONGEST_MS) if (given := posted.get("page_ms", "")[:12]).isdecimal() else None
-        if run.stage in (Stage.INSTRUCTIONS, Stage.FEEDBACK):
-            go_on(run, page_ms is not None)
-            return pages.redirect(request.path)
-        values, errors = pages.read_answers(pages.questions_on(run.design, run.stage), posted)
-        if errors:
-            return _show(request, run, slug, posted, errors)
-        if run.stage == Stage.BACKGROUND:
-            save_background(run, values, page_ms is not None)
-        else:
-            answer = values.pop("answer")
-            signals = _signals(posted, scripted=page_ms is not None)
-            save_answer(run, answer=VERDICTS.get(answer, answer), details=values, page_ms=page_ms, **signals)
+    if posted.get("step") != run.page or run.stage == Stage.END:
+        return pages.redirect(request.path)
+
+    signals = _signals(posted)
+    if run.stage in (Stage.INSTRUCTIONS, Stage.FEEDBACK):
+        go_on(run, signals.scripted)
+        return pages.redirect(request.path)
+
+    values, errors = pages.read_answers(pages.blank_form(run.design_hash, _form_page(run)).questions, posted)
+    if errors:
+        return _show(request, run, slug, posted, errors)
+    if run.stage == Stage.BACKGROUND:
+        save_background(run, values, signals.scripted)
+    else:
+        response = str(values.pop("answer"))
+        save_answer(run, response, values, signals)
     return pages.redirect(request.path)
 
 
-def _signals(posted: Mapping[str, Any], scripted: bool) -> dict[str, bool | None]:
+def _form_page(run: Run) -> Page:
+    return "background" if run.stage == Stage.BACKGROUND else "trial"
+
+
+def _signals(posted: Mapping[str, Any]) -> Signals:
     """The script sends only what it noticed. Without the script nobody was looking, so silence is not a no."""
-    unsent = False if scripted else None
-    return {name: True if posted.get(name) else unsent for name in ("copied", "left_tab", "translated")}
+    given = posted.get("page_ms", "")[:12]
+    page_ms = min(int(given), LONGEST_MS) if given.isdecimal() else None
+    unsent = None if page_ms is None else False
+    return Signals(page_ms, *(True if posted.get(name) else unsent for name in ("copied", "left_tab", "translated")))
 
 
 @csrf_exempt
@@ -110,70 +118,75 @@ def _show(
     context: dict[str, Any] = {"run": run, "action": request.path, "errors": errors}
     if run.stage == Stage.END:
         return _last_page(request, run, slug, context)
-    if run.stage in (Stage.BACKGROUND, Stage.TRIAL):
-        fields = pages.fields(design, run.stage, posted, errors) if errors else pages.empty_fields(design, run.stage)
-        context["fields"] = fields
     if run.stage == Stage.INSTRUCTIONS:
-        told = design.settings["machine_share"] if design.settings["tell_share"] and not design.pairs else None
-        context |= {
-            "text": pages.markdown(design.texts["instructions"]),
-            "share": told,
-            "count": run.steps - run.practice_steps,
-        }
-    elif run.stage in (Stage.TRIAL, Stage.FEEDBACK):
-        context |= _trial(run)
-    return pages.page(run.stage, design, run.purpose, **context)
+        return pages.page("instructions", design, run.purpose, **context, **_instructions(run))
+
+    form = pages.blank_form(run.design_hash, _form_page(run))
+    if run.stage != Stage.FEEDBACK:
+        context["fields"] = pages.fields(design, _form_page(run), posted, errors) if errors else form.html
+    if run.stage == Stage.BACKGROUND:
+        return pages.page("background", design, run.purpose, **context)
+    return pages.page(design.trial_type.template, design, run.purpose, **context, **_trial(run, form.labels))
 
 
-def _trial(run: Run) -> dict[str, Any]:
-    design, practising = run.design, run.step <= run.practice_steps
-    expected, answer, headline, subheading, source, body, *second = run.trial
-    bodies = [body, second[2]] if design.pairs else [body]
-    if expected:
-        option = pages.questions_on(design, "trial")[0].choices[expected == "machine"][1]
-        bodies = [design.texts["check"].replace("{answer}", option)] * len(bodies)
-    elif design.pairs and source != HUMAN:
-        # The human version's headline, whichever comes first, so that it does not follow the side.
-        headline, subheading = second[:2]
-    shown = design.conditions[run.condition]["show_headline"]
-    context = {
-        "headline": headline if shown else "",
-        "subheading": subheading if shown else "",
-        "bodies": [[line for line in text.split("\n") if line.strip()] for text in bodies],
-        "is_check": bool(expected),
-        "practising": practising,
-        # As text, which spares the template the slow localising of numbers.
-        "number": str(run.step if practising else run.step - run.practice_steps),
-        "count": str(run.practice_steps if practising else run.steps - run.practice_steps),
+def _instructions(run: Run) -> dict[str, Any]:
+    block, course = run.design.block, run.course
+    return {
+        "text": pages.markdown(run.design.texts.instructions),
+        "share": block.machine_share if block.tell_share and not block.kind.fixed_share else None,
+        "has_practice": bool(course.practice_steps),
+        "count": course.steps - course.practice_steps,
     }
+
+
+def _trial(run: Run, labels: list[str]) -> dict[str, Any]:
+    """Until feedback is due, nothing here depends on who wrote a text."""
+    trial_type = run.design.trial_type
+    block, number = run.course.at(run.step)
+    # As text, which spares the template the slow localising of numbers.
+    context: dict[str, Any] = {"number": str(number), "count": str(block.pages), "practising": block.is_practice}
+
+    if run.expected:
+        request = run.design.texts.check.replace("{answer}", trial_type.options()[run.expected])
+        bodies = [request for _ in labels]
+    else:
+        bodies = [text.body for text in run.texts]
+        if block.show_headline:
+            heading = trial_type.heading(run.texts)
+            context |= {"headline": heading.headline, "subheading": heading.subheading}
+    paragraphs = ([line for line in body.split("\n") if line.strip()] for body in bodies)
+    context["texts"] = list(zip(labels, paragraphs, strict=True))
+
     if run.stage == Stage.FEEDBACK:
-        context |= {"by_human": source == HUMAN, "right": (answer == "human") == (source == HUMAN)}
+        context |= {"truth": trial_type.reveal(run.texts), "right": trial_type.is_right(run.texts, run.response or "")}
     return context
 
 
 def _last_page(request: HttpRequest, run: Run, slug: str, context: dict[str, Any]) -> HttpResponse:
-    participant = Participant.objects.select_related("study").defer("study__design").get(pk=run.pk)
+    participant = Participant.objects.select_related("study").defer("study__stored_design").get(pk=run.pk)
     study = participant.study
     if run.state == State.SCREENED_OUT:
-        return exit_page(study, Exit.Kind.SCREENED_OUT, participant.panel_id, **context)
+        return exit_page(study, run.design, Exit.Kind.SCREENED_OUT, participant.panel_id, **context)
     if run.state == State.WITHDRAWN:
         text = _(
             "Your answers have been erased. Some of the articles in this study were made up, so please do "
             "not rely on any that you read here."
         )
         return pages.page("notice", run.design, run.purpose, text=pages.markdown(text), **context)
-    trials = list(
-        participant.trials.filter(item__isnull=False).select_related("item__text", "item__second").order_by("step")
-    )
-    shown = [(trial, text) for trial in trials if trial.item for text in (trial.item.text, trial.item.second) if text]
-    test = [(t.answer == "machine") == t.item.text.is_machine for t in trials if t.position and t.item]
+
+    shown: dict[int | None, list[PageText]] = defaultdict(list)
+    places = ItemText.objects.filter(item__trials__participant=run.pk).order_by("item__trials__step", "place")
+    for item, *facts in places.values_list("item", *(f"snapshot__{name}" for name in PageText._fields)):
+        shown[item].append(PageText(*facts))
+    answers = participant.trials.answered().values_list("item", "response")
+    right = [item for item, response in answers if run.design.trial_type.is_right(shown[item], response)]
     return pages.page(
         "debrief",
         run.design,
         run.purpose,
-        text=pages.markdown(run.design.texts["debrief"]),
-        fabricated=[text for _, text in shown if text.is_machine],
-        score={"right": sum(test), "count": len(test)} if run.is_owner else None,
+        text=pages.markdown(run.design.texts.debrief),
+        fabricated=[text for texts in shown.values() for text in texts if text.is_machine],
+        score={"right": len(right), "count": len(answers)} if run.is_owner else None,
         way_out=recruiting.way_out(study, Exit.Kind.COMPLETED, participant.panel_id),
         own_link=site_url(request) + run_path(slug, run.token) if run.is_owner else "",
         **context,

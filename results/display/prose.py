@@ -9,7 +9,8 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from detectors.models import IMPORTED
-from experiments.answers.exclusions import FLAGS
+from experiments.design.questions import Page
+from experiments.design.value import FLAGS
 from results.analysis import Analysis
 from results.display.tables import percent
 from whowrote.articles.languages import language_name
@@ -91,13 +92,10 @@ def _excluded(flagged: Mapping[str, Any]) -> str:
 
 def methods(analysis: Analysis) -> list[str]:
     study, design = analysis.study, analysis.design
-    given = design.settings
     imported, everybody = study.participants.exclude(imported_as="").count(), study.participants.count()
     judged = set(analysis.humans.item.tolist())
     rows = [row for index, row in enumerate(analysis.subjects.rows) if index in judged or not judged]
-    keys = {row.key: row.source for row in rows} | {
-        row.second_key: row.second_source or "" for row in rows if row.second_key
-    }
+    keys = {text.key: text.source for row in rows for text in row.texts}
     sources = Counter(keys.values())
     humans = sources.pop("human", 0)
     text = [
@@ -114,12 +112,12 @@ def methods(analysis: Analysis) -> list[str]:
         text += _procedure(analysis)
     if design.overruled:
         text.append(
-            f"The audit found giveaways of form ({'; '.join(design.overruled['findings'])}). The researcher "
-            f"opened the study all the same: “{design.overruled['reason']}”"
+            f"The audit found giveaways of form ({'; '.join(design.overruled.findings)}). The researcher "
+            f"opened the study all the same: “{design.overruled.reason}”"
         )
-    if given["selected_against"]:
+    if design.block.selected_against:
         text.append(
-            f"The machine articles were selected from those that fooled the detector {given['selected_against']}."
+            f"The machine articles were selected from those that fooled the detector {design.block.selected_against}."
         )
     rulings = Counter(study.participants.exclude(ruling="").values_list("ruling", flat=True))
     for ruling, number in sorted(rulings.items()):
@@ -161,17 +159,9 @@ def _written_here(generator: Generator, source: str, number: int) -> str:
 
 def _procedure(analysis: Analysis) -> list[str]:
     design = analysis.design
-    given, conditions = design.settings, design.conditions.values()
+    given, conditions = design.settings(), design.conditions
     varied = "on average " if len(design.quota.deck) > 1 else ""
-    task = (
-        f"{given['trials']} pairs of a human and a machine version of one story, with the sides "
-        "counterbalanced, and chose the human's"
-        if design.pairs
-        else (
-            f"{given['trials']} articles, {varied}{given['machine_share']}% of them by machines, and judged each "
-            "as human or machine"
-        )
-    )
+    task = design.trial_type.describe_task(design.block.trials, f"{varied}{design.block.machine_share}%")
     text = [
         f"After giving consent, each participant read {task}.",
         "Articles were drawn afresh for each person from those with the fewest judgments, in random order "
@@ -180,21 +170,19 @@ def _procedure(analysis: Analysis) -> list[str]:
     ]
     if analysis.study.panel in ("prolific", "sona", "connect"):
         text.insert(0, f"Participants were recruited through {analysis.study.get_panel_display()}.")
-    if not design.pairs:
+    if not design.trial_type.fixed_share:
         text.append(f"Participants were {'' if given['tell_share'] else 'not '}told the share of machine articles.")
-    for page, words in (
-        ("trial", "Each trial also asked"),
-        ("background", "The background questions were"),
-    ):
+    leads: dict[Page, str] = {"trial": "Each trial also asked", "background": "The background questions were"}
+    for page, words in leads.items():
         if names := [f"“{question.label}”" for question in design.questions_on(page)]:
             text.append(f"{words} {_listed(names)}.")
     described = [
-        f"headlines {'shown where there were any' if own['show_headline'] else 'hidden'}, "
-        f"{own['practice_trials'] or 'no'} practice "
-        f"trials, {'feedback after each trial' if own['feedback'] else 'no feedback'}"
+        f"headlines {'shown where there were any' if own.show_headline else 'hidden'}, "
+        f"{own.practice_trials or 'no'} practice "
+        f"trials, {'feedback after each trial' if own.feedback else 'no feedback'}"
         for own in conditions
     ]
-    named = "; ".join(f"{own['name']} ({words})" for own, words in zip(conditions, described, strict=True))
+    named = "; ".join(f"{own.name} ({words})" for own, words in zip(conditions, described, strict=True))
     text.append(
         f"Participants were assigned at random, in balanced numbers, to the conditions {named}."
         if described[1:]

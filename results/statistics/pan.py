@@ -1,13 +1,6 @@
-"""PAN 2024's pairs: scores for them, and its five metrics."""
+"""PAN 2024's five metrics."""
 
 import numpy as np
-
-
-def first_is_machine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The chance that the first text is the machine's, given each one's p_machine and that exactly one is."""
-    this_way, that_way = first * (1 - second), second * (1 - first)
-    total = this_way + that_way
-    return np.divide(this_way, total, out=np.full(len(total), 0.5), where=total > 0)
 
 
 def pan_metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, float] | None:

@@ -1,4 +1,4 @@
-// Keeps the part of a page marked data-live up to date, and refreshes a preview when its form changes.
+// Keeps the part of a page marked data-live up to date, adds a form to a list of forms, and refreshes a preview when its form changes.
 addEventListener("DOMContentLoaded", () => {
   const refresh = async () => {
     const live = document.querySelector("[data-live]");
@@ -19,6 +19,16 @@ addEventListener("DOMContentLoaded", () => {
     setTimeout(refresh, 1000 * live.dataset.live);
   };
   setTimeout(refresh, 1000);
+  for (const button of document.querySelectorAll("[data-list] > [data-add]")) {
+    button.addEventListener("click", () => {
+      const list = button.parentElement;
+      const blank = list.querySelector("template");
+      const count = list.querySelector(`[name="${list.dataset.list}-TOTAL_FORMS"]`);
+      blank.insertAdjacentHTML("beforebegin", blank.innerHTML.replaceAll("__prefix__", count.value));
+      count.value = Number(count.value) + 1;
+      blank.previousElementSibling.querySelector("input").focus();
+    });
+  }
   for (const form of document.querySelectorAll("form[data-refresh]")) {
     form.addEventListener("change", (event) => event.target.type === "text" || form.submit());
   }

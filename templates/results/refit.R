@@ -5,9 +5,9 @@ answers <- read.csv("answers.csv", fileEncoding = "UTF-8-BOM", colClasses = "cha
                     na.strings = character())
 answers[] <- lapply(answers, function(cells) sub("^'(?='*[-=+@])", "", cells, perl = TRUE))
 answers$correct <- as.integer(answers$correct)
-{% if pairs %}
-# Both orders of a pair are one article to the model.
-answers$article <- ifelse(answers$source == "human", answers$second_article, answers$article)
+{% if subject %}
+# The orders of the same texts are one article to the model.
+answers$article <- {{ subject }}
 {% endif %}
 # The first level is the baseline. An empty or masked answer is missing.
 {% for name, levels in factors %}answers[[{{ name }}]] <- factor(answers[[{{ name }}]], levels = c({{ levels }}))

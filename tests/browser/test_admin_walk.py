@@ -93,7 +93,7 @@ def test_from_a_file_to_the_download_in_the_admin_alone(site, new_page):
     press(page, "Change the design")
     page.get_by_label("Trials per person").fill("4")
     page.locator("summary", has_text="Conditions").click()
-    page.get_by_text("Add another Condition").click()
+    page.get_by_text("Add a condition").click()
     page.locator("#id_conditions-1-name").fill("no headline")
     page.locator("#id_conditions-1-show_headline").uncheck()
     see(page, "design")

@@ -4,10 +4,12 @@ import heapq
 import random
 from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 
 from experiments.assignment.dealing import Candidate, assign
 from experiments.assignment.places import QUIET_AFTER
-from experiments.assignment.selection import Wish, select
+from experiments.assignment.selection import Demand, select
+from experiments.trials import TRIAL_TYPES
 from whowrote.articles.text.recipe import Text
 
 DROP_OUT, MINUTES, IDLE_MINUTES = 0.2, 12, 2
@@ -36,10 +38,17 @@ def texts(stories, generators=("bot",), paired=True):
     ]
 
 
+def demand(trial_type="single", machine_share=50, **more):
+    kind = TRIAL_TYPES[trial_type]
+    return Demand(kind, share=kind.fixed_share or Fraction(machine_share, 100), **more)
+
+
 def candidates(selection, finished, held):
+    # Every type reads an item's class and generator off its texts in this way.
+    kind = TRIAL_TYPES["single"]
     return [
-        Candidate(i, unit.text.is_machine, unit.generator, unit.text.story, finished[i], held[i])
-        for i, unit in enumerate(selection.units)
+        Candidate(i, kind.is_machine(item), kind.generator(item), item[0].story, finished[i], held[i])
+        for i, item in enumerate(selection.items)
     ]
 
 
@@ -49,7 +58,7 @@ def finishers_until_covered(seed, at_once, *, refill_minutes=5, rotate=False):
     Otherwise one arrives every four minutes. When nobody is left and articles are short, one more is recruited.
     """
     chance = random.Random(seed)
-    selection = select(texts(48, paired=False), Wish(seed=seed))
+    selection = select(texts(48, paired=False), demand(seed=seed))
     sides = [[c.id for c in candidates(selection, Counter(), Counter()) if c.machine == side] for side in (False, True)]
     people, finished = [], Counter()
     events = [(chance.random() if at_once else ARRIVAL_MINUTES * n, -1) for n in range(PLACES if at_once else 1000)]

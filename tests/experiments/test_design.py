@@ -7,10 +7,11 @@ from django.conf import settings
 from django.core.management import CommandError
 from selectolax.lexbor import LexborHTMLParser
 
-from experiments.design.frozen import design_of
+from experiments.design.value import Texts
+from experiments.design.versions import design_of
 from experiments.models import Participant, Study
 from experiments.progress import progress_of
-from experiments.studies import copy_study, open_study, set_texts
+from experiments.studies import change_design, copy_study, open_study
 from tests.making import command, make_pool, make_study
 from tests.visitors import Visitor
 from whowrote.errors import Refusal
@@ -49,7 +50,7 @@ def test_a_new_study_says_what_it_needs_and_a_refused_one_leaves_nothing():
 
 def test_questions_can_be_reworded_removed_and_added_in_the_admin(researcher):
     study = make_study(draft=True)
-    why = {"name": "why", "page": "trial", "kind": "text", "label": "Why?", "order": 99}
+    why = {"name": "why", "page": "trial", "kind": "text", "label": "Why?", "order": 99, "identifying": "on"}
     changes = {f"questions__7__{name}": value for name, value in why.items()}
     changes |= {
         "questions__TOTAL_FORMS": 8,
@@ -68,9 +69,9 @@ def test_questions_can_be_reworded_removed_and_added_in_the_admin(researcher):
 
 def test_opening_freezes_the_design_but_not_the_recruiting(researcher):
     study = make_study()
-    assert researcher.post(f"/admin/experiments/study/{study.pk}/change/", {"trials": 2}).status_code == 403
+    assert "was frozen" in submit(researcher, f"/admin/experiments/study/{study.pk}/change/", trials=2).text
     with pytest.raises(Refusal, match="frozen"):
-        set_texts(study, {"title": "Changed"})
+        change_design(study, study.design.with_settings(trials=2))
     submit(
         researcher,
         f"/admin/studies/{study.pk}/recruiting/",
@@ -79,7 +80,7 @@ def test_opening_freezes_the_design_but_not_the_recruiting(researcher):
         exits__0__url="https://lab.example/c?id={id}",
     )
     study.refresh_from_db()
-    assert (study.trials, study.participant_cap, study.exits.first().url) == (
+    assert (study.design.block.trials, study.participant_cap, study.exits.first().url) == (
         4,
         77,
         "https://lab.example/c?id={id}",
@@ -94,7 +95,7 @@ def test_a_copy_has_the_same_hash_until_it_is_changed(researcher):
     for copy in (same, changed):
         open_study(copy)
     assert study.design_hash == same.design_hash != changed.design_hash
-    assert changed.texts == {"consent": "Write to the lab."}
+    assert changed.design.texts == Texts(consent="Write to the lab.")
     assert design_of(changed).consent_version != design_of(study).consent_version
 
 

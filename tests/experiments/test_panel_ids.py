@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from django.core import serializers
 
-from experiments.models import Participant, Question, Study, Trial
+from experiments.models import Participant, Study, Trial, Version
 from experiments.panels import recruiting
 from experiments.panels.panel_ids import purge_panel_ids
 from tests.experiments.answers.files import run_of, runs_of, send
@@ -18,7 +18,7 @@ PROLIFIC_ID = "5f3c0a1b2c3d4e5f6a7b8c9d"
 
 
 def everything_stored():
-    rows = [row for model in (Study, Question, Participant, Trial) for row in model.objects.all()]
+    rows = [row for model in (Study, Version, Participant, Trial) for row in model.objects.all()]
     return serializers.serialize("json", rows)
 
 

@@ -1,6 +1,7 @@
 """What goes wrong in online studies, one case at a time."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -8,11 +9,12 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from experiments.answers.exclusions import overrule
-from experiments.design.frozen import design_of
+from experiments.design.value import Design, Texts
+from experiments.design.versions import design_of
 from experiments.models import Cell, Participant, Study, Trial
 from experiments.panels import recruiting
 from experiments.panels.panel_ids import purge_panel_ids
-from experiments.studies import copy_study, make_preview, open_study, set_state, set_texts
+from experiments.studies import change_design, copy_study, make_preview, open_study, set_state
 from experiments.survey.entry import device_of
 from tests.making import article_rows, make_pool, make_study
 from tests.visitors import Visitor
@@ -210,7 +212,7 @@ def test_the_first_answer_stands_and_a_stale_form_answers_nothing():
     action, form = visitor.form(answer="human")
     visitor.post(action, form)
     assert visitor.post(action, form | {"answer": "machine"}).step == "trial-2"
-    assert list(Trial.objects.order_by("step").values_list("answer", flat=True)) == ["human", "", "", ""]
+    assert list(Trial.objects.order_by("step").values_list("response", flat=True)) == ["human", "", "", ""]
 
 
 def test_a_missing_or_forged_answer_is_asked_for_again_with_the_rest_kept():
@@ -219,7 +221,7 @@ def test_a_missing_or_forged_answer_is_asked_for_again_with_the_rest_kept():
     assert visitor.step == "trial-1"
     assert len(visitor.page.css(".error")) == 2
     assert visitor.page.css_first("input[name=answer][checked]").attributes["value"] == "machine"
-    assert not Trial.objects.exclude(answer="").exists()
+    assert not Trial.objects.exclude(response="").exists()
 
 
 def test_the_code_appears_only_after_the_last_answer():
@@ -235,7 +237,7 @@ def test_the_code_appears_only_after_the_last_answer():
 
 
 def test_screened_out_and_declining_people_get_their_own_codes_and_hold_no_place():
-    rule = {"name": "hours", "kind": "number", "label": "Hours online?", "screen_out": "< 2\n> 20"}
+    rule = {"name": "hours", "kind": "number", "label": "Hours online?", "screen_out": ["< 2", "> 20"]}
     study = small_study(panel="connect", questions=[rule], participant_cap=1)
     codes = dict(study.exits.values_list("kind", "code"))
     assert len(set(codes.values())) == 4
@@ -300,7 +302,7 @@ def test_a_pair_is_two_versions_of_a_story_and_is_scored_by_the_side_chosen():
     while visitor.step:
         visitor.send(answer="first" if truth(visitor) == "human" else "second")
     assert "You got 4 of 4 right" in visitor.text
-    assert all(trial.item.text.story == trial.item.second.story for trial in Trial.objects.all())
+    assert all(len({place.snapshot.story for place in trial.item.places.all()}) == 1 for trial in Trial.objects.all())
     assert len(visitor.page.css(".fabricated li")) == 4
 
 
@@ -392,7 +394,7 @@ def test_who_to_pay_has_ids_and_no_answers_and_can_be_purged():
     go_quiet()
     assert purge_panel_ids(study) == 1
     assert len(list(recruiting.payment_rows(study))) == 1
-    assert Trial.objects.exclude(answer="").count() == 4
+    assert Trial.objects.exclude(response="").count() == 4
 
 
 def test_new_runs_are_limited_per_address(settings):
@@ -408,13 +410,8 @@ def test_texts_are_markdown_and_hostile_text_stays_text():
     rows = [row | {"headline": hostile, "body": f"{hostile} {row['body']}"} for row in article_rows()]
     why = {"page": "trial", "name": "why", "kind": "text", "label": f"**Why?** {hostile}", "required": False}
     study = make_study(make_pool(rows), draft=True, questions=[why])
-    set_texts(
-        study,
-        {
-            "consent": f"**Bold** {hostile} ![](http://127.0.0.1/pixel) [x](javascript:alert(1))",
-            "title": hostile,
-        },
-    )
+    texts = Texts(title=hostile, consent=f"**Bold** {hostile} ![](http://127.0.0.1/pixel) [x](javascript:alert(1))")
+    change_design(study, replace(study.design, texts=texts))
     open_study(study)
     visitor = Visitor(ENTRY)
     assert "<strong>Bold</strong>" in visitor.html
@@ -447,7 +444,8 @@ def test_later_edits_to_the_pool_change_nothing_that_is_shown():
     study = make_study()
     before = set(study.pool.articles.values_list("body", flat=True))
     study.pool.articles.all().delete()
-    study.questions.all().delete()
+    study.design = Design()
+    study.save()
     visitor = Visitor(ENTRY).start()
     assert visitor.bodies[0] in before
     assert "How sure are you?" in visitor.text
@@ -478,7 +476,7 @@ def test_a_panel_id_leads_to_the_last_feedback_and_the_code_but_never_into_a_lab
 
 
 def test_an_option_is_stored_as_it_was_chosen():
-    make_study(questions=[{"name": "income", "label": "Income?", "options": "10\n10,000\n10.0"}])
+    make_study(questions=[{"name": "income", "label": "Income?", "options": ["10", "10,000", "10.0"]}])
     for option in ("10,000", "10.0"):
         Visitor(ENTRY).start(income=option)
         assert Participant.objects.last().background["income"] == option

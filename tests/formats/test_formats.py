@@ -3,8 +3,10 @@
 Each holds a data folder and a backup, with scripted answers to made-up texts, and what they gave then.
 """
 
+import hashlib
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -61,3 +63,33 @@ def test_a_data_folder_opens_whole(stored, tmp_path):
 def test_a_backup_restores_whole(stored, site):
     site.run("restore", stored / "backup.zip")
     assert_whole(site, stored)
+
+
+def test_a_page_that_was_open_before_the_upgrade_goes_on_after_it(site):
+    """The form is the one that format 1's pages sent, and nothing is loaded anew before it."""
+    stored = FORMATS[0]
+    with zipfile.ZipFile(stored / "backup.zip") as backup:
+        people = map(json.loads, backup.read("tables/experiments_participant.jsonl").splitlines())
+    (halfway,) = (person for person in people if person["panel_id"] == "halfway")
+    site.run("restore", stored / "backup.zip")
+    (url,) = start_services(site, 1, [])
+
+    visitor = Visitor("/s/single/", url)
+    form = {"answer": "machine", "confidence": "2", "language_errors": "no", "factual_errors": "yes", "why": "Typed"}
+    address = f"/s/single/r/{halfway['token']}/"
+    assert visitor.post(address, {"step": f"{halfway['stage']}-{halfway['step']}"}).step == "trial-2"
+    visitor.post(address, form | {"step": "trial-2", "page_ms": "4321"})
+    assert "Tak , спасибо" in visitor.finish().text
+    rows = [row for row in rows_of(site.run("export", "single", "--full")) if row["panel_id"] == "halfway"]
+    assert {row["status"] for row in rows} == {"finished"}
+    assert [(row["answer"], row["confidence"]) for row in rows if row["page_ms"] == "4321"] == [("machine", "2")]
+
+
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("study", ["single", "pairs"])
+def test_the_design_file_still_has_the_hash_that_was_registered(stored, study, site):
+    site.run("restore", stored / "backup.zip")
+    site.run("report", study, "package.zip")
+    with zipfile.ZipFile(site.folder / "package.zip") as package:
+        digest = hashlib.sha256(package.read("design.json")).hexdigest()
+    assert digest == json.loads((stored / f"{study}.json").read_text())["design_hash"]

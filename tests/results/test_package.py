@@ -30,7 +30,7 @@ SCHOOLS = ["NA"] * 15 + ['=b "`'] * 15 + ["c"] * 5 + ["d"] * 5
 @pytest.fixture
 def schools():
     """School c has five people only with one who is excluded, and school d only with two who did not finish."""
-    question = {"name": "school", "label": "School?", "options": "\n".join(dict.fromkeys(SCHOOLS))}
+    question = {"name": "school", "label": "School?", "options": list(dict.fromkeys(SCHOOLS))}
     study = make_study(make_pool(article_rows(6, paired=False)), questions=[question], trials=12, draft=True)
     chance, rows = random.Random(0), []
     for article in study.pool.articles.order_by("key"):

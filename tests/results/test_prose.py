@@ -7,7 +7,7 @@ import pytest
 from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
 from experiments.models import Participant, Study
-from tests.making import article_rows, as_file, command, make_pool, make_study
+from tests.making import article_rows, as_file, command, items_of, make_pool, make_study
 from tests.results.test_studies import results, score
 from tests.visitors import Visitor
 from whowrote.articles.models import Generator
@@ -36,10 +36,10 @@ def openings(client, study):
 def test_the_opening_gives_the_flagged_and_the_figure_without_them(researcher):
     study = make_study(make_pool(article_rows(4)))
     rows = [
-        {"participant": person, "article": item.text.key, "flags": flags}
-        | {"answer": "human" if flags or item.text.source == "human" else "machine"}
+        {"participant": person, "article": item.texts[0].key, "flags": flags}
+        | {"answer": "human" if flags or item.texts[0].source == "human" else "machine"}
         for person, flags in enumerate(["", "", "speeding", "speeding copying"])
-        for item in study.items.all()
+        for item in items_of(study)
     ]
     import_responses(study, as_file(rows))
     (opening,) = openings(researcher, study)

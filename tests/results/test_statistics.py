@@ -11,9 +11,10 @@ from results.statistics.agreement import cohen_kappa, crowd_is_right, fleiss_kap
 from results.statistics.curves import roc, slope
 from results.statistics.estimates import NOBODY, holm
 from results.statistics.mixed import fit_mixed_model
-from results.statistics.pan import first_is_machine, pan_metrics
+from results.statistics.pan import pan_metrics
 from results.statistics.power import Assumptions, Size, power_of, simulate
 from results.statistics.verdicts import Verdicts, describe
+from whowrote.articles.text.chances import first_is_machine
 
 pytestmark = pytest.mark.same_everywhere
 

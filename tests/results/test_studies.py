@@ -19,14 +19,14 @@ from detectors.models import Run
 from experiments.answers.anonymising import anonymiser
 from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
-from experiments.design.questions import Spec
+from experiments.design.questions import Question
 from experiments.models import Participant, Study
 from experiments.studies import open_study
 from results import stored_model
 from results.harder import create_harder_study
-from tests.making import article_rows, as_file, command, finish, make_pool, make_study
+from tests.making import article_rows, as_file, change_questions, command, finish, items_of, make_pool, make_study
 from tests.visitors import Visitor
-from whowrote.articles.editing import save_article
+from whowrote.articles.editing import save_article, settle
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 
@@ -99,6 +99,7 @@ def test_later_edits_change_no_result_and_a_later_detector_scores_the_frozen_tex
     for article in pool.articles.all():
         article.original = "Edited. " + article.original
         save_article(article, leave_out=False)
+    settle([pool])
     assert results() == before
     assert "add the column body_sha256" in score(pool, "edited")
     frozen = [
@@ -131,7 +132,7 @@ def test_rows_are_weighted_to_the_designs_share():
     score(study.pool, "trusting", lambda article: 0.1)
     import_responses(
         study,
-        as_file([{"participant": 1, "article": i.text.key, "answer": "human"} for i in study.items.all()[:9]]),
+        as_file([{"participant": 1, "article": i.texts[0].key, "answer": "human"} for i in items_of(study)[:9]]),
     )
     assert [(row["accuracy"], row["balanced_accuracy"]) for row in judges().values()] == [(0.75, 0.5)] * 3
 
@@ -158,11 +159,11 @@ def test_exclusions_are_left_out_unless_asked_for_and_reported_both_ways():
     ],
 )
 def test_any_design_survives_export_and_import(design, tmp_path):
-    extra = {"name": "native", "label": "Native?", "options": "yes\nno", "identifying": False}
+    extra = {"name": "native", "label": "Native?", "options": ["yes", "no"], "identifying": False}
     study = make_study(
         make_pool(article_rows(8, "ab")), questions=[extra], attention_checks=1, judgments=9, draft=True, **design
     )
-    study.questions.filter(name="confidence").update(options="\n".join("abc" if "trial_type" in design else "abcdefg"))
+    change_questions(study, confidence={"options": tuple("abc" if "trial_type" in design else "abcdefg")})
     open_study(study)
     score(study.pool, "oracle")
     for seed in range(14):
@@ -353,7 +354,7 @@ LISTS = [
 
 def test_lists_take_a_fixed_number_of_queries(researcher):
     def grow(name):
-        make_study(make_pool(article_rows(4, words=10), name), name)
+        make_study(make_pool(article_rows(4, words=10, seed=name), name), name)
         command("detect", name, "bow")
         Visitor(f"/s/{name}/").finish()
         counts = []
@@ -369,9 +370,14 @@ def test_lists_take_a_fixed_number_of_queries(researcher):
 def test_agreement_on_pairs_does_not_depend_on_how_the_ids_sort():
     pool = make_pool([row | {"id": row["id"][::-1] if n % 4 else row["id"]} for n, row in enumerate(article_rows(4))])
     study = make_study(pool, trial_type="pair")
-    shown = study.items.filter(text__source="human")
+    shown = [item for item in items_of(study) if not item.is_machine]
     rows = [
-        {"participant": n, "article": i.text.key, "second_article": i.second.key, "answer": ("machine", "human")[n > 0]}
+        {
+            "participant": n,
+            "article": i.texts[0].key,
+            "second_article": i.texts[1].key,
+            "answer": ("machine", "human")[n > 0],
+        }
         for n in range(4)
         for i in shown
     ]
@@ -382,8 +388,13 @@ def test_agreement_on_pairs_does_not_depend_on_how_the_ids_sort():
 def test_a_missing_confidence_costs_only_its_own_answer():
     study = make_study()
     rows = [
-        {"participant": 1, "article": i.text.key, "answer": "human", "confidence": 5 if i.text.source == "human" else 1}
-        for i in study.items.all()
+        {
+            "participant": 1,
+            "article": i.texts[0].key,
+            "answer": "human",
+            "confidence": 5 if i.texts[0].source == "human" else 1,
+        }
+        for i in items_of(study)
     ]
     import_responses(study, as_file([rows[0] | {"confidence": ""}, *rows[1:]]))
     assert (judges()["humans"]["auroc"], judges()["humans"]["notes"]) == (
@@ -395,7 +406,7 @@ def test_a_missing_confidence_costs_only_its_own_answer():
 @given(st.lists(st.tuples(st.integers(18, 70), st.sampled_from("ab"), st.sampled_from("xyz")), max_size=80))
 def test_whatever_identifying_answers_remain_are_shared_by_five(people):
     names = ["age", "gender", "school"]
-    questions = [Spec("background", name, "number", name, identifying=True) for name in names]
+    questions = [Question(name, name, kind="number", identifying=True) for name in names]
     everybody = [dict(zip(names, own, strict=True)) for own in people]
     anonymise = anonymiser(everybody, questions)
     assert set(anonymise({"age": 30, "gender": "arrived since", "school": "x"}).values()) == {"masked"}
@@ -404,7 +415,7 @@ def test_whatever_identifying_answers_remain_are_shared_by_five(people):
 
 
 def test_an_age_on_a_scale_is_not_taken_for_years():
-    anonymise = anonymiser([{"age": 2}] * 5, [Spec("background", "age", "scale", "Age", identifying=True)])
+    anonymise = anonymiser([{"age": 2}] * 5, [Question("age", "Age", kind="scale", identifying=True)])
     assert anonymise({"age": 2}) == {"age": 2}
 
 

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from experiments.answers.importing import import_responses
 from results.statistics.agreement import cohen_kappa
-from tests.making import article_rows, as_file, make_pool, make_study
+from tests.making import article_rows, as_file, items_of, make_pool, make_study
 from tests.results.test_studies import judges, results, score
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -16,11 +16,11 @@ pytestmark = pytest.mark.django_db(transaction=True)
 def two_judges(study, conditions=("standard",)):
     """One is always right. The other is right on human articles, and on the machine's of two stories in eight."""
     rows = []
-    for item in study.items.filter(practice=False):
-        truth = "human" if item.text.source == "human" else "machine"
-        doubter = truth if item.text.story in ("test0-0", "test0-1") else "human"
+    for item in items_of(study):
+        truth = "human" if item.texts[0].source == "human" else "machine"
+        doubter = truth if item.texts[0].story in ("test0-0", "test0-1") else "human"
         rows += [
-            {"participant": condition + person, "condition": condition, "article": item.text.key, "answer": answer}
+            {"participant": condition + person, "condition": condition, "article": item.texts[0].key, "answer": answer}
             for condition in conditions
             for person, answer in (("sharp", truth), ("doubter", doubter))
         ]
@@ -66,9 +66,9 @@ def test_a_detector_at_one_half_leans_to_neither_class():
 def test_a_tied_pair_is_half_right_whichever_text_came_first_and_unanswered_for_pan():
     study = make_study(make_pool(article_rows(4)), trial_type="pair")
     rows = [
-        {"participant": item.text.source, "article": item.text.key, "second_article": item.second.key}
+        {"participant": item.texts[0].source, "article": item.texts[0].key, "second_article": item.texts[1].key}
         | {"answer": "human"}
-        for item in study.items.all()
+        for item in items_of(study)
     ]
     import_responses(study, as_file(rows))
     found = results()

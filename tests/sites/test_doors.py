@@ -37,7 +37,7 @@ FOR_EVERYBODY = r"\w+ /(healthz|admin/login/|admin/logout/)"
 FOR_EVERY_ACCOUNT = r"\w+ /(admin/(api-token/|password_change/.*|jsi18n/)?|api/(schema/|docs/)?)"
 FOR_ANALYSTS = (
     r"\w+ /admin/pools/\d+/leaderboard/.*"
-    r"|\w+ /admin/studies/\d+/(results/.*|fit/|articles/|report.html|package.zip|design.json|answers.csv)"
+    r"|\w+ /admin/studies/\d+/(results/.*|fit/|articles/|report.html|package.zip|design.json|design.yaml|answers.csv)"
     r"|GET /api/pools/\d+/results/|GET /api/studies/(\d+/((results|export|report|package)/)?)?"
     r"|POST /api/studies/\d+/fit/"
 )

@@ -30,6 +30,12 @@ def single(tables):
     return next(study for study in tables["experiments_study"] if study["slug"] == "single")
 
 
+def version_of_single(tables):
+    (version,) = (row for row in tables["experiments_version"] if row["study_id"] == single(tables)["id"])
+    assert version["hash"] == hashlib.sha256(version["document"].encode()).hexdigest()
+    return version
+
+
 def restore(site, tables):
     """Gives the tables as the site then has them."""
     single(tables)["design_hash"] = hash_of(single(tables)["design"])
@@ -72,13 +78,17 @@ def test_numbers_and_names_beyond_postgresqls_columns_restore_unchanged(site):
     restored = restore(site, tables)
 
     study = single(restored)
-    assert (study["seed"], study["participant_cap"], restored["articles_pool"][0]["name"]) == (SEED, 2**40, "long" * 40)
-    assert study["design_hash"] == single(tables)["design_hash"] == hash_of(study["design"])
+    assert (study["stored_design"]["seed"], study["participant_cap"], restored["articles_pool"][0]["name"]) == (
+        SEED,
+        2**40,
+        "long" * 40,
+    )
+    assert version_of_single(restored)["hash"] == single(tables)["design_hash"]
     assert "is a draft" in site.run("create_study", "next", "--pool", "long" * 40, "--trials", 2, "--seed", SEED + 1)
 
 
 def test_every_number_that_a_researcher_sets_fits_postgresql():
-    for name in ("Study", "Question", "Condition"):
+    for name in ("Study", "Arm"):
         for field in apps.get_model("experiments", name)._meta.concrete_fields:
             if isinstance(field, models.IntegerField) and not isinstance(field, models.BigIntegerField):
                 limits = [rule.limit_value for rule in field.validators if isinstance(rule, MaxValueValidator)]
@@ -89,9 +99,9 @@ def test_every_number_that_a_researcher_sets_fits_postgresql():
 def test_a_stored_confidence_in_words_gives_results_under_the_same_hash(site, kind, options, values):
     tables = tables_of(BACKUP)
     import_column(tables, "confidence", values, kind, "trial", options)
-    study = single(restore(site, tables))
+    restored = restore(site, tables)
 
-    assert study["design_hash"] == single(tables)["design_hash"] == hash_of(study["design"])
+    assert version_of_single(restored)["hash"] == single(tables)["design_hash"]
     assert json.loads(site.run("results", "single", "--json"))["confidence"] == []
     assert {row["imported_confidence"] for row in rows_of(site.run("export", "single", "--full"))} == set(values)
 
@@ -105,7 +115,7 @@ def test_stored_ip_addresses_go_at_once_and_imported_ids_when_they_are_erased(si
     restored = restore(site, tables)
 
     assert [text in json.dumps(restored) for text in ("192.0.2", "db8:", "::ffff", "PRIVATE")] == [False] * 3 + [True]
-    assert single(restored)["design_hash"] == hash_of(single(restored)["design"])
+    assert version_of_single(restored)["hash"] != single(tables)["design_hash"]
     site.run("shell", "-c", "from experiments.panels.panel_ids import *; purge_panel_ids(Study.named('single'))")
     full = site.run("export", "single", "--full")
     assert "PRIVATE" not in full

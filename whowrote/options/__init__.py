@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal, NewType, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NewType, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -17,7 +17,7 @@ T = TypeVar("T")
 ModelName = NewType("ModelName", str)
 """Only the command line, which is the operator's, may name a model by its folder."""
 
-EMPTY = (None, "", [], ())
+EMPTY: tuple[Any, ...] = (None, "", [], ())
 COMPLAINTS = {
     "missing": "The {words} is needed.",
     "unexpected_keyword_argument": "There is no setting “{words}”.",
@@ -86,11 +86,9 @@ class Option:
         return dataclasses.is_dataclass(self.type)
 
 
-@cache
 def describe(options_class: Any) -> list[Option]:
     """The fields that were made with `option`."""
-    hints = get_type_hints(options_class, include_extras=True)
-    return [_option(field, hints[field.name]) for field in dataclasses.fields(options_class) if field.metadata]
+    return _described(options_class)
 
 
 def merged(*options_classes: type) -> list[Option]:
@@ -120,14 +118,20 @@ def build(options_class: type[T], values: Mapping[str, Any]) -> T:
 def parse(kind: type[T], plain: Any) -> T:
     """From what JSON holds, however deeply nested."""
     try:
-        return _adapter(kind).validate_python(plain)
+        return _adapter(cast(type, kind)).validate_python(plain)
     except ValidationError as error:
         raise Refusal(" ".join(_complaint(kind, problem) for problem in error.errors()[:5])) from None
 
 
 def as_plain(value: Any) -> Any:
     """What `parse` takes."""
-    return _adapter(type(value)).dump_python(value, mode="json")
+    return _adapter(cast(type, type(value))).dump_python(value, mode="json")
+
+
+@cache
+def _described(options_class: Any) -> list[Option]:
+    hints = get_type_hints(options_class, include_extras=True)
+    return [_option(field, hints[field.name]) for field in dataclasses.fields(options_class) if field.metadata]
 
 
 @cache

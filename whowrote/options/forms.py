@@ -1,6 +1,7 @@
 """Options in the admin."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -34,8 +35,13 @@ def options_form(*options_classes: type) -> type[PageForm]:
     return form_of(merged(*options_classes))
 
 
-def form_of(options: Iterable[Option]) -> type[PageForm]:
+def form_of(options: Iterable[Option], *, insist: bool = False) -> type[PageForm]:
+    """With `insist`, a single value that has a default cannot be left empty to mean that default."""
     flat = [option for option in options if not option.is_nested]
+    if insist:
+        flat = [
+            replace(option, required=not (option.many or option.nullable or option.type is bool)) for option in flat
+        ]
     folded = tuple(option.name for option in flat if not option.main)
     return type("OptionsForm", (PageForm,), {option.name: _field(option) for option in flat} | {"folded": folded})
 

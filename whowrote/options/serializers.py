@@ -9,6 +9,7 @@ from rest_framework import exceptions, serializers
 from whowrote.options import ModelName, Option, describe, is_model_name, merged
 
 MOST_VALUES = 20
+MOST_PARTS = 500
 
 
 class KnownKeysOnly(serializers.Serializer):
@@ -37,7 +38,7 @@ def nested_serializer(options_class: Any) -> type[serializers.Serializer]:
 def field_of(option: Option) -> serializers.Field:
     common: dict[str, Any] = {"help_text": option.help, "required": option.required, "allow_null": option.nullable}
     if option.many:
-        most = option.longest or MOST_VALUES
+        most = option.longest or (MOST_PARTS if option.is_nested or option.lines else MOST_VALUES)
         return serializers.ListField(child=_single_field(option), max_length=most, **common)
     return _single_field(option, **common)
 
@@ -50,7 +51,7 @@ def _single_field(option: Option, **common: Any) -> serializers.Field:
     if option.type is bool:
         return serializers.BooleanField(**common)
     if option.type is int:
-        return serializers.IntegerField(min_value=option.least, max_value=option.most, **common)  # type: ignore[arg-type]
+        return serializers.IntegerField(min_value=option.least, max_value=option.most, **common)
     if option.type is float:
         return serializers.FloatField(min_value=option.least, max_value=option.most, **common)
     if option.type is ModelName:

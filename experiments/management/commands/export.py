@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from experiments.answers.export import Population, full_rows, response_rows
+from experiments.answers.export import full_rows, response_rows
+from experiments.design.value import Population
 from experiments.models import Study
 from whowrote import command
 from whowrote.errors import Refusal

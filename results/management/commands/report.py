@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from experiments.design.value import AnalysisPlan
 from experiments.models import Study
-from results.analysis import Analysis, View
+from results.analysis import Analysis
 from results.report import report_html, write_package
 from whowrote import command
 from whowrote.errors import Refusal
@@ -19,12 +20,12 @@ class Command(command.Command):
         parser.add_argument("study")
         parser.add_argument("file", type=Path)
         parser.add_argument("--texts", action="store_true", help="Put the articles' texts in the package.")
-        add_options(parser, View)
+        add_options(parser, AnalysisPlan)
 
     def handle(self, *, study: str, file: Path, texts: bool, **options: Any) -> str:
         if file.suffix not in (".html", ".zip"):
             raise Refusal("The file's name must end in .html for the report, or in .zip for the package.")
-        analysis = Analysis(Study.named(study), build(View, options), patient=True)
+        analysis = Analysis(Study.named(study), build(AnalysisPlan, options), patient=True)
         with command.new_file(file) as stream:
             if file.suffix == ".zip":
                 write_package(analysis, stream, articles=texts)

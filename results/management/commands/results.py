@@ -4,8 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from experiments.design.value import AnalysisPlan
 from experiments.models import Study
-from results.analysis import Analysis, View
+from results.analysis import Analysis
 from results.display.prose import headline
 from results.display.sections import side_by_side
 from results.display.tables import Table
@@ -24,11 +25,11 @@ class Command(command.ExportCommand):
         subject.add_argument("study", nargs="?")
         subject.add_argument("--pool")
         parser.add_argument("--json", action="store_true", help="Every number, for programs.")
-        add_options(parser, View)
+        add_options(parser, AnalysisPlan)
 
     def handle(self, *, study: str | None, pool: str | None, **options: Any) -> None:
         if study:
-            analysis = Analysis(Study.named(study), build(View, options), patient=True)
+            analysis = Analysis(Study.named(study), build(AnalysisPlan, options), patient=True)
             results = analysis.as_json() if options["json"] else analysis.summary
         else:
             results = pool_results(Pool.named(pool or ""))

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from experiments.design.frozen import design_of
+from experiments.design.versions import design_of
 from experiments.models import Participant, Trial
 from experiments.studies import copy_study
 from tests.experiments.answers.files import run_of, send
-from tests.making import as_csv, command, make_study
+from tests.making import as_csv, change_questions, command, make_study
 from whowrote.errors import Refusal
 
 pytestmark = pytest.mark.django_db
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 def draft_without_confidence():
     study = make_study(draft=True)
-    study.questions.filter(name="confidence").delete()
+    change_questions(study, confidence=None)
     return study
 
 
@@ -23,8 +23,7 @@ def with_column(name, values):
 
 
 def assert_valid(study):
-    for question in copy_study(study, "copy").questions.all():
-        question.full_clean()
+    copy_study(study, "copy").design.check()
     return json.loads(command("results", "study", "--json"))
 
 

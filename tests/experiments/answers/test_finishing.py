@@ -3,7 +3,7 @@ import json
 import pytest
 
 from experiments.assignment.places import withdraw
-from experiments.design.frozen import design_of
+from experiments.design.versions import design_of
 from experiments.models import Cell, Participant, Trial
 from tests.experiments.answers.files import run_of, runs_of, send
 from tests.making import command, make_study
@@ -34,7 +34,7 @@ def test_a_draft_takes_the_length_of_the_files_runs():
     message = send(study, runs_of(10, 10, 10, 12, 3))
 
     assert finishers() == [10, 10, 10, 12]
-    assert (design_of(study).quota.trials, design_of(study).settings["trials"]) == (10, 10)
+    assert (design_of(study).quota.trials, design_of(study).block.trials) == (10, 10)
     assert "10 trials per person, not 16" in message
 
 

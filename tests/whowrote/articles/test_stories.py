@@ -63,7 +63,7 @@ def test_versions_stay_together_in_splits_and_never_reach_one_participant():
 
     study = make_study(pool, trials=12)
     Visitor("/s/study/").finish()
-    shown = study.participants.get().trials.values_list("item__text__body", flat=True)
+    shown = study.participants.get().trials.values_list("item__places__snapshot__body", flat=True)
     assert len({body[:80] for body in shown}) == 12
 
 
