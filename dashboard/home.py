@@ -80,9 +80,8 @@ def _path_context(pool: Pool | None) -> dict[str, object]:
 @guarded()
 def home(request: HttpRequest) -> HttpResponse:
     counted = Count("participants", filter=Q(participants__state="finished", participants__excluded=False))
-    visible_pools = Pool.objects.visible_to(request.user)
-    studies = Study.objects.filter(pool__in=visible_pools).exclude(purpose=Study.Purpose.PREVIEW)
-    pools = list(visible_pools.order_by("-id")[:20])
+    studies = Study.objects.visible_to(request.user).exclude(purpose=Study.Purpose.PREVIEW)
+    pools = list(Pool.objects.visible_to(request.user).order_by("-id")[:20])
     return show(
         request,
         "admin/home.html",

@@ -1,9 +1,7 @@
-from functools import partial
 from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
@@ -39,11 +37,7 @@ class UseForm(PageForm):
         max_length=TEXT_LENGTH,
         required=False,
     )
-    pool = forms.ModelChoiceField(Pool.objects.none(), label="Or score another pool", required=False)
-
-    def __init__(self, pools: QuerySet[Pool], *args: Any) -> None:
-        super().__init__(*args)
-        self.fields["pool"].queryset = pools  # type: ignore[attr-defined]
+    pool = forms.ModelChoiceField(Pool.objects.all(), label="Or score another pool", required=False)
 
 
 def detection_form(*args: Any) -> PageForm:
@@ -112,7 +106,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponseBase:
     curves = figures.data_uri(figures.training_curves(found.curves)) if found.curves else None
     return form_page(
         request,
-        partial(UseForm, Pool.objects.visible_to(request.user)),
+        UseForm,
         use,
         "admin/run.html",
         f"Detector {found}",

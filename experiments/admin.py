@@ -13,7 +13,7 @@ from experiments.design import views as design_views
 from experiments.design.value import FLAGS
 from experiments.forms import RulingForm
 from experiments.models import Participant, Study
-from whowrote.projects.roles import EXPORT_FULL
+from experiments.permissions import EXPORT_FULL
 from whowrote.web.listing import Listing, Page, filtered_by
 
 SHORT_TEXTS: Any = {models.TextField: {"widget": forms.Textarea({"rows": 2})}}
@@ -62,7 +62,8 @@ class StudyAdmin(Page):
 
 class RealStudies(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
-        return list(Study.objects.exclude(purpose=Study.Purpose.PREVIEW).values_list("pk", "slug"))
+        visible = Study.objects.visible_to(request.user)
+        return list(visible.exclude(purpose=Study.Purpose.PREVIEW).values_list("pk", "slug"))
 
 
 @admin.register(Participant)

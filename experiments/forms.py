@@ -23,7 +23,9 @@ class RecruitingForm(PageForm, forms.ModelForm):
     def save(self, commit: bool = True) -> Study:
         # These columns only: the study may close itself while this request runs.
         self.instance.save(update_fields=[name for name in self.Meta.fields if name != "barred"])
-        self.instance.barred.set(self.cleaned_data["barred"])
+        # A bar that this account was not offered, since it cannot see that study, stays.
+        not_offered = self.instance.barred.exclude(pk__in=self.fields["barred"].queryset)  # type: ignore[attr-defined]
+        self.instance.barred.set([*self.cleaned_data["barred"], *not_offered])
         return self.instance
 
 

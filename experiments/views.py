@@ -7,7 +7,7 @@ import segno
 from django import forms
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -21,25 +21,25 @@ from experiments.forms import CopyForm, ExitForms, RecruitingForm, ResponsesForm
 from experiments.models import Study
 from experiments.panels import recruiting
 from experiments.panels.panel_ids import purge_panel_ids
+from experiments.permissions import EXPORT_FULL, VIEW_RESULTS
 from experiments.progress import progress_of
 from experiments.survey.rehearsal import start_rehearsal
 from whowrote.errors import Refusal
 from whowrote.jobs.views import follow
 from whowrote.options import build
-from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
-from whowrote.web.pages import csv_download, done, form_page, guarded, show, site_url
+from whowrote.web.pages import csv_download, done, find, form_page, guarded, narrow_choices, show, site_url
 
 CHANGE = "experiments.change_study"
 
 
-def find_study(pk: int) -> Study:
-    return get_object_or_404(Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool"), pk=pk)
+def find_study(request: HttpRequest, pk: int) -> Study:
+    return find(request, Study.objects.exclude(purpose=Study.Purpose.PREVIEW).select_related("pool"), pk)
 
 
 @guarded("experiments.view_study")
 def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     design = study.design
     context: dict[str, Any] = {
         "study": study,
@@ -69,7 +69,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(CHANGE)
 @require_POST
 def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     match action:
         case "open":
             studies.open_study(study, request.POST.get("overrule", ""))
@@ -99,14 +99,15 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
 
 @guarded(CHANGE)
 def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study, posted = find_study(pk), request.POST or None
+    study, posted = find_study(request, pk), request.POST or None
     site = site_url(request)
     links = {
         "link": site + recruiting.panel_path(study),
         "lab": site + reverse("survey:lab", args=[study.slug]),
     }
     links["qr"] = segno.make_qr(site + recruiting.entry_path(study)).svg_data_uri(scale=5, light="white")
-    form, exits = RecruitingForm(posted, instance=find_study(pk)), ExitForms(posted, instance=study)
+    form, exits = RecruitingForm(posted, instance=find_study(request, pk)), ExitForms(posted, instance=study)
+    narrow_choices(request, form)
     if form.is_valid() and exits.is_valid():
         with transaction.atomic():
             form.save()
@@ -128,7 +129,7 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(CHANGE)
 def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
 
     lead = "For answers that were collected elsewhere."
     if study.is_draft:
@@ -153,7 +154,7 @@ def upload_responses(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded("experiments.add_study")
 def copy(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
 
     def make(form: forms.Form) -> HttpResponseBase:
         made = studies.copy_study(study, form.cleaned_data["name"])
@@ -175,7 +176,7 @@ def copy(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(VIEW_RESULTS)
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     population = Population("everybody") if "all" in request.GET else build(Population, request.GET)
     return csv_download(f"{study}-answers", response_rows(study, population.include))
 
@@ -183,17 +184,17 @@ def export(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(VIEW_RESULTS, EXPORT_FULL)
 @require_POST
 def export_full(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     return csv_download(f"{study}-full-NOT-ANONYMISED", full_rows(study, request.user.get_username()))
 
 
 @guarded(CHANGE, EXPORT_FULL)
 def who_to_pay(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     return csv_download(f"{study}-who-to-pay", recruiting.payment_rows(study))
 
 
 @guarded(CHANGE, EXPORT_FULL)
 def invitations(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     return csv_download(f"{study}-links", recruiting.invitation_rows(study, site_url(request)))

@@ -7,12 +7,13 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from detectors.models import Run
 from experiments.design.value import AnalysisPlan
 from experiments.models import Study
+from experiments.permissions import VIEW_RESULTS
 from experiments.views import find_study
 from results.analysis import Analysis, analysis_for_visit
 from results.browsing import ARTICLE_FILTERS, browsed_articles
@@ -30,10 +31,9 @@ from whowrote.errors import Refusal
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
-from whowrote.projects.roles import VIEW_RESULTS
 from whowrote.web import figures
 from whowrote.web.forms import PageForm
-from whowrote.web.pages import csv_download, done, download, form_page, guarded, show
+from whowrote.web.pages import csv_download, done, download, find, form_page, guarded, show
 
 ViewForm = options_form(AnalysisPlan)
 
@@ -46,13 +46,13 @@ def _analysis(request: HttpRequest, pk: int, visit: str = "") -> Analysis:
     form = ViewForm(request.GET)
     if not form.is_valid():
         raise Refusal("These are not settings of the results page.")
-    study, view = find_study(pk), build(AnalysisPlan, form.cleaned_data)
+    study, view = find_study(request, pk), build(AnalysisPlan, form.cleaned_data)
     return analysis_for_visit(study, view, visit) if visit else Analysis(study, view)
 
 
 @guarded(VIEW_RESULTS)
 def results(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     context: dict[str, Any] = {"study": study, "tab": "results"}
     if not study.is_draft:
         visit = secrets.token_hex(8)
@@ -120,7 +120,7 @@ def package_download(analysis: Analysis, *, articles: bool) -> FileResponse:
 
 @guarded("experiments.change_study", "jobs.add_job")
 def power(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     return form_page(
         request,
         options_form(Assumptions),
@@ -136,7 +136,7 @@ def power(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(VIEW_RESULTS)
 def leaderboard(request: HttpRequest, pk: int) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     found = pool_results(pool)
     sections = pool_sections(found) if found["judges"] else []
     return show(
@@ -152,13 +152,13 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(VIEW_RESULTS)
 def leaderboard_part(request: HttpRequest, pk: int, name: str, kind: str) -> HttpResponseBase:
-    pool = get_object_or_404(Pool, pk=pk)
+    pool = find(request, Pool.objects, pk)
     return _part(pool_sections(pool_results(pool)), f"{pool}-{name}", name, kind)
 
 
 @guarded("experiments.add_study")
 def harder(request: HttpRequest, pk: int) -> HttpResponseBase:
-    run = get_object_or_404(Run, pk=pk)
+    run = find(request, Run.objects, pk)
     return form_page(
         request,
         HarderForm,

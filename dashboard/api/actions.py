@@ -14,7 +14,6 @@ from rest_framework.response import Response
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import enqueue
 from whowrote.options.serializers import options_serializer
-from whowrote.projects.models import ProjectRows
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import visible
@@ -68,8 +67,7 @@ class Resource(viewsets.GenericViewSet):
     http_method_names = ["get", "post", "patch", "delete", "head", "options"]
 
     def get_queryset(self) -> QuerySet:
-        rows = super().get_queryset()
-        return visible(self.request, rows) if isinstance(rows, ProjectRows) else rows
+        return visible(self.request, super().get_queryset())
 
     def given(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
         source = self.request.data

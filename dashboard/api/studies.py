@@ -4,7 +4,17 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dashboard.api.actions import Resource, UploadSerializer, file_of, get, post, queued, said, starts_jobs
+from dashboard.api.actions import (
+    Resource,
+    UploadSerializer,
+    VisibleRowField,
+    file_of,
+    get,
+    post,
+    queued,
+    said,
+    starts_jobs,
+)
 from experiments import studies
 from experiments.answers.export import full_rows, response_rows
 from experiments.answers.importing import import_responses
@@ -12,6 +22,7 @@ from experiments.design.value import SETTINGS, AnalysisPlan, Design, Population
 from experiments.design.versions import whole_design
 from experiments.models import Study
 from experiments.panels import recruiting
+from experiments.permissions import EXPORT_FULL, VIEW_RESULTS
 from experiments.progress import progress_of
 from experiments.survey.rehearsal import start_rehearsal
 from results.analysis import Analysis
@@ -23,7 +34,6 @@ from results.views import package_download
 from whowrote.articles.models import Pool
 from whowrote.options import build, describe
 from whowrote.options.serializers import KnownKeysOnly, nested_serializer, options_serializer, serializer_of
-from whowrote.projects.roles import EXPORT_FULL, VIEW_RESULTS
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import csv_download, download, site_url
 
@@ -35,7 +45,7 @@ FlatDesignSerializer = serializer_of("FlatDesignSerializer", DESIGN_PARTS)
 class StudySerializer(FlatDesignSerializer, serializers.ModelSerializer):  # type: ignore[valid-type,misc]
     """The design's settings and conditions stand beside it too. Given there, they win over it."""
 
-    pool = serializers.PrimaryKeyRelatedField(queryset=Pool.objects.all(), pk_field=serializers.IntegerField())
+    pool = VisibleRowField(queryset=Pool.objects.all())
     design = DesignSerializer(required=False, help_text="What it leaves out is the Danish paper's design.")
     design_hash = serializers.CharField(read_only=True)
     link = serializers.SerializerMethodField()

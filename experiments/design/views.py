@@ -11,10 +11,10 @@ from experiments.design.files import design_yaml
 from experiments.design.forms import DesignForms, NewStudyForm, TextsForm
 from experiments.design.value import Texts
 from experiments.design.versions import whole_design
+from experiments.permissions import VIEW_RESULTS
 from experiments.views import CHANGE, find_study
 from whowrote.errors import Refusal
 from whowrote.options import build
-from whowrote.projects.roles import VIEW_RESULTS
 from whowrote.web.pages import done, download, form_page, guarded, require, show
 
 
@@ -31,7 +31,7 @@ def new_study(request: HttpRequest) -> HttpResponseBase:
 
 @guarded("experiments.view_study")
 def edit(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     if request.method == "POST":
         require(request, CHANGE)
     forms = DesignForms(study, request.POST if request.method == "POST" else None)
@@ -49,7 +49,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @guarded(CHANGE)
 def texts(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
 
     def save(form: TextsForm) -> HttpResponseBase:
         studies.change_design(study, replace(study.design, texts=build(Texts, form.cleaned_data)))
@@ -75,11 +75,11 @@ def texts(request: HttpRequest, pk: int) -> HttpResponseBase:
 @guarded(VIEW_RESULTS)
 def document(request: HttpRequest, pk: int) -> HttpResponseBase:
     """The file whose SHA-256 is the design's hash."""
-    study = find_study(pk)
+    study = find_study(request, pk)
     return download(f"{study}-design.json", "application/json", [study.latest_version().document])
 
 
 @guarded(VIEW_RESULTS)
 def design_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = find_study(pk)
+    study = find_study(request, pk)
     return download(f"{study}-design.yaml", "application/yaml; charset=utf-8", [design_yaml(whole_design(study))])

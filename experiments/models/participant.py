@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from experiments.models.item import Item
 from experiments.models.study import Arm, Study, Version
+from whowrote.projects.models import ProjectRows
 
 ERASED = "erased "
 """With the pseudonym, what stands in place of an imported id once the panel ids are erased."""
@@ -18,7 +19,9 @@ def new_pseudonym() -> str:
     return "p" + secrets.token_hex(6)
 
 
-class ParticipantQuerySet(models.QuerySet["Participant"]):
+class ParticipantQuerySet(ProjectRows["Participant"]):
+    path_to_project = "study__pool__project"
+
     def counted(self) -> "ParticipantQuerySet":
         return self.filter(state=Participant.State.FINISHED, excluded=False)
 

@@ -10,7 +10,9 @@ from experiments.design.questions import NAME_LENGTH
 from experiments.design.value import Design, random_seed
 from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
+from whowrote.names import find_named
 from whowrote.options import as_plain, parse
+from whowrote.projects.models import ProjectRows
 
 SLUG_HELP = "It appears in the participants' link, so use only letters, digits and hyphens, as in first-study."
 
@@ -18,6 +20,10 @@ SLUG_HELP = "It appears in the participants' link, so use only letters, digits a
 def new_seed() -> int:
     """The first migration names this."""
     return random_seed()
+
+
+class StudyQuerySet(ProjectRows["Study"]):
+    pass
 
 
 class Study(models.Model):
@@ -73,6 +79,8 @@ class Study(models.Model):
 
     opened_at = models.DateTimeField(null=True)
 
+    objects = StudyQuerySet.as_manager()
+
     class Meta:
         verbose_name_plural = "studies"
         ordering = ["-id"]
@@ -96,10 +104,7 @@ class Study(models.Model):
     @classmethod
     def named(cls, slug: str) -> "Study":
         studies = cls.objects.exclude(purpose=cls.Purpose.PREVIEW)
-        if study := studies.filter(slug=slug).first():
-            return study
-        others = ", ".join(studies.values_list("slug", flat=True))
-        raise Refusal(f"There is no study “{slug}”. " + (f"There are: {others}." if others else "Create one first."))
+        return find_named(studies, slug, field="slug", if_none="Create one first.")
 
     @property
     def is_draft(self) -> bool:

@@ -9,6 +9,7 @@ import uuid
 from urllib.parse import urlsplit
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
@@ -16,10 +17,12 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from detectors.models import Run
-from experiments.models import Participant
+from experiments.models import Participant, Study
 from experiments.studies import delete_study
-from tests.making import command, make_study
+from generation.models import TunedModel
+from tests.making import command, make_pool, make_study
 from tests.visitors import Visitor
+from tests.whowrote.projects.elsewhere import move_to_new_project
 from whowrote.articles.models import Article, Pool
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import ACTIONS
@@ -163,6 +166,65 @@ def test_each_role_gets_in_at_its_own_doors_and_is_refused_at_all_others(doors, 
             if outcome != ("open" if door in allowed else "shut"):
                 wrong.append(f"{who}, {door}: {outcome}")
     assert not wrong, "\n".join(wrong)
+
+
+def everything_stored():
+    tables = [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label != "sessions"]
+    return {model: list(model._base_manager.order_by("pk").values()) for model in tables}
+
+
+def test_a_member_of_another_project_finds_nothing_at_any_door(doors, login):
+    """The administrator got in at each of these ids, so here a 404 does prove something."""
+    pool, study = Pool.objects.get(), Study.objects.get()
+    Pool.objects.update(name="SECRET-pool")
+    Study.objects.update(slug="SECRET-study")
+    Run.objects.update(name="SECRET-run")
+    Job.objects.update(title="SECRET-job", state=Job.State.QUEUED)
+    Article.objects.update(headline="SECRET-headline")
+    Article.objects.exclude(source="human").update(source="SECRET-source")
+    Participant.objects.update(pseudonym="SECRET-person")
+    TunedModel.objects.create(name="SECRET-model", pool=pool, settings={}, curve=[], articles=[])
+    colleague, outsider = login("Researcher", "Full data"), login("Researcher", "Full data")
+    own_pool = make_pool(name="own-pool")
+    own_study = make_study(own_pool, "own-study")
+    # With two of each, the lists show their filters.
+    second = make_study(make_pool(name="second-pool"), "second-study", draft=True)
+    command("detect", "own-pool", "tfidf")
+    move_to_new_project(outsider, own_pool, second.pool)
+
+    work = doors - matching(doors, FOR_ADMINISTRATORS, FOR_EVERYBODY, r"POST /admin/api-token/")
+    with_an_id = matching(work, r".*/\d+/.*")
+    assert len(with_an_id) > 150
+    before = everything_stored()
+    wrong = [door for door in sorted(with_an_id) if not finds_nothing(outsider, door)]
+    assert wrong == []
+    assert everything_stored() == before
+
+    lists = [door.split()[1] for door in matching(work - with_an_id, "GET .*")]
+    queries = [f"?pool={pool.pk}", f"?pool__id__exact={pool.pk}", f"?study__id__exact={study.pk}", "?q=report"]
+    pages = [path + query for path in lists for query in ["", *queries]]
+    pages += [f"/admin/pools/{own_pool.pk}/{tab}" for tab in ("", "generate/", "tune/", "detect/")]
+    pages += [f"/admin/studies/{own_study.pk}/{tab}" for tab in ("", "recruiting/", "copy/")]
+    pages += [
+        own_pool.detector_runs.get().get_absolute_url(),
+        f"{own_pool.jobs.get().get_absolute_url()}?also={pool.jobs.get().pk}",
+    ]
+
+    def secrets_shown_to(client):
+        return {name for page in pages for name in re.findall(r"SECRET-(\w+)", client.get(page, follow=True).text)}
+
+    assert secrets_shown_to(outsider) == set()
+    pages.append(f"/admin/pools/{pool.pk}/generate/")
+    assert secrets_shown_to(colleague) == {"pool", "study", "run", "job", "headline", "source", "person", "model"}
+
+
+def finds_nothing(client, door):
+    method, path = door.split()
+    response = client.generic(method, path)
+    if response.status_code == 302 and re.fullmatch(ONLY_REDIRECTS, path) and response.url != "/admin/":
+        return finds_nothing(client, f"GET {urlsplit(response.url).path}")
+    # Django's own pages send somebody home when a row does not exist.
+    return response.status_code == 404 or (response.status_code == 302 and response.url == "/admin/")
 
 
 def test_full_data_needs_its_own_role_and_is_logged(login):

@@ -12,9 +12,6 @@ RESEARCHER = "Researcher"
 ANALYST = "Analyst"
 FULL_DATA = "Full data"
 
-VIEW_RESULTS = "experiments.view_results"
-EXPORT_FULL = "experiments.export_full"
-
 _grants: dict[str, list[Q]] = {RESEARCHER: [], ANALYST: [], FULL_DATA: []}
 
 

@@ -41,8 +41,7 @@ class Page(admin.ModelAdmin):
         return {}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        rows = super().get_queryset(request)
-        return visible(request, rows) if isinstance(rows, ProjectRows) else rows
+        return visible(request, super().get_queryset(request))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         title = str(self.model._meta.verbose_name_plural).capitalize()
@@ -64,7 +63,7 @@ class Page(admin.ModelAdmin):
         if field and db_field.is_relation:
             # Without the add, change and view icons that the admin puts beside a choice.
             field.widget = getattr(field.widget, "widget", field.widget)
-        if isinstance(field, forms.ModelChoiceField) and isinstance(field.queryset, ProjectRows):
+        if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
             field.queryset = visible(request, field.queryset)
         return field
 
@@ -86,5 +85,4 @@ def filtered_by(request: HttpRequest, model: Any, field: str) -> Any:
     pk = request.GET.get(f"{field}__id__exact", "")
     if not pk.isdecimal() or len(pk) >= 18:
         return None
-    rows = model.objects.filter(pk=pk)
-    return (visible(request, rows) if isinstance(rows, ProjectRows) else rows).first()
+    return visible(request, model.objects).filter(pk=pk).first()

@@ -60,6 +60,13 @@ def visible(request: HttpRequest, rows: QuerySet[ModelT] | Manager[ModelT]) -> Q
     return queryset.visible_to(request.user)
 
 
+def narrow_choices(request: HttpRequest, form: forms.BaseForm) -> None:
+    """Before the form is checked or shown, so that it offers and accepts only what the account may see."""
+    for field in form.fields.values():
+        if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+            field.queryset = visible(request, field.queryset)
+
+
 def show(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
     return render(request, template, admin.site.each_context(request) | {"title": title} | context)
 
@@ -74,6 +81,7 @@ def form_page(
 ) -> HttpResponseBase:
     """Show a form until `act` accepts it. A refusal stands on the form, with everything that was typed."""
     form = make_form(request.POST, request.FILES) if request.method == "POST" else make_form()
+    narrow_choices(request, form)
     if form.is_valid():
         try:
             return act(form)

@@ -5,13 +5,15 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from detectors.models import Run
+from experiments.models import Study
 from generation.models import TunedModel
-from tests.making import article_rows, as_csv, command, make_pool
+from tests.making import article_rows, as_csv, command, make_pool, make_study
 from tests.whowrote.projects.elsewhere import account_of, move_to_new_project
 from tests.whowrote.test_restoring import BACKUP, tables_of
 from whowrote.articles.models import Pool
-from whowrote.jobs.models import Job
+from whowrote.jobs.models import Job, Worker
 from whowrote.projects.models import Project
+from whowrote.web.pages import find
 
 pytestmark = pytest.mark.django_db
 
@@ -66,6 +68,32 @@ def test_a_detector_cannot_be_applied_to_another_projects_pool(mine, theirs, res
         api = post_json(researcher, f"/api/detector-runs/{run.pk}/apply/", pool=pool.pk)
         assert (page.status_code, api.status_code) == statuses
     assert not theirs.jobs.exists()
+
+
+def test_a_study_cannot_be_made_on_another_projects_pool(mine, theirs, researcher):
+    for pool in (theirs, mine):
+        researcher.post("/admin/experiments/study/add/", {"slug": "page", "pool": pool.pk, "trials": 4, "judgments": 2})
+        post_json(researcher, "/api/studies/", slug="api", pool=pool.pk)
+    assert set(Study.objects.values_list("slug", "pool")) == {("page", mine.pk), ("api", mine.pk)}
+
+
+def test_a_bar_on_another_projects_study_can_be_neither_set_nor_lifted(mine, theirs, researcher):
+    study, pilot = make_study(mine, draft=True), make_study(mine, "pilot", draft=True)
+    barred, other = make_study(theirs, "barred", draft=True), make_study(theirs, "other", draft=True)
+    study.barred.add(barred)
+
+    def bar(chosen):
+        form = {"panel": "open", "invitations": 0, "exits-TOTAL_FORMS": 0, "exits-INITIAL_FORMS": 0}
+        researcher.post(f"/admin/studies/{study.pk}/recruiting/", form | {"barred": chosen.pk})
+        return set(study.barred.all())
+
+    assert bar(other) == {barred}
+    assert bar(pilot) == {barred, pilot}
+
+
+def test_a_table_that_names_no_project_cannot_be_looked_up(rf):
+    with pytest.raises(TypeError, match="Worker must derive from ProjectRows"):
+        find(rf.get("/"), Worker.objects, 1)
 
 
 def test_an_upload_opens_only_under_its_own_pool(mine, theirs, researcher, login):
