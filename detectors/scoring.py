@@ -14,7 +14,7 @@ from detectors.methods.interface import Method, Predictor, Training
 from whowrote.articles.text import overlap
 from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.articles.text.sentences import count_words, tokens
-from whowrote.articles.text.versions import find_versions
+from whowrote.articles.text.versions import recognised_stories
 from whowrote.errors import Refusal
 
 FEWEST_STORIES = 4
@@ -160,10 +160,7 @@ def predict(predictor: Predictor, texts: Sequence[Text], features: np.ndarray, v
 
 def _story_groups(texts: Sequence[Text]) -> np.ndarray:
     """Twins and versions of one text share a group, even where their stories say otherwise."""
-    humans = [text for text in texts if not text.is_machine]
-    with_human = {text.story for text in humans}
-    unmatched = [text for text in texts if text.story not in with_human]
-    stories = {match.machine.key: match.human.story for match in find_versions(unmatched, humans)}
+    stories = recognised_stories(texts)
     twins = overlap.duplicates(text.body for text in texts)
 
     marks = []

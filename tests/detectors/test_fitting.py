@@ -26,7 +26,7 @@ def test_a_stack_uses_only_the_parts_that_point_the_right_way(tmp_path):
 @pytest.mark.django_db
 def test_a_leak_that_nothing_recognises_is_not_turned_into_a_good_score(monkeypatch):
     """Each text shares words with one of the other class, so a fit that has seen that one gets it wrong."""
-    monkeypatch.setattr("detectors.scoring.find_versions", lambda machines, humans: [])
+    monkeypatch.setattr("whowrote.articles.text.versions.find_versions", lambda machines, humans: [])
     rows = article_rows(40, paired=False, telling=False)
     for number, row in enumerate(rows):
         row["story"] = f"row {number}"

@@ -65,7 +65,9 @@ def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
     if repeats:
         sentences.append(f"{repeats:,} were there already.")
     if joined:
-        sentences.append(f"{joined:,} machine articles had no story, and joined that of the human text they resemble.")
+        sentences.append(
+            f"{joined:,} machine articles joined the story of the human article that they are a version of."
+        )
     return " ".join([*sentences, sheet.account(), describe_pool(pool)])
 
 

@@ -1,15 +1,14 @@
-"""Machine articles that were imported without a story join that of their human article. Studies keep their texts."""
+"""Machine articles that lie apart from their human article join its story. Studies keep their texts."""
 
 from django.db import migrations
-from django.db.models import F
 
-from whowrote.articles.stories import recognised_stories
 from whowrote.articles.text.recipe import Text
+from whowrote.articles.text.versions import recognised_stories
 
 
 def join_versions(apps, schema_editor):
     Article = apps.get_model("articles", "Article")
-    pools = Article.objects.exclude(source="human").filter(story=F("key")).values_list("pool", flat=True)
+    pools = Article.objects.exclude(source="human").values_list("pool", flat=True)
     for pool in set(pools):
         articles = Article.objects.filter(pool=pool).order_by("id")
         texts = [Text(**row) for row in articles.values("key", "source", "story", "headline", "subheading", "original")]

@@ -45,6 +45,14 @@ class Match(NamedTuple):
         return self.likeness >= max(bar.likeness, bar.times_chance * self.by_chance)
 
 
+def recognised_stories(texts: Sequence[Text]) -> dict[str, str]:
+    """By id, the story of each machine text whose own has no human text, as with a row number or no story at all."""
+    humans = [text for text in texts if not text.is_machine]
+    with_human = {text.story for text in humans}
+    unmatched = [text for text in texts if text.story not in with_human]
+    return {match.machine.key: match.human.story for match in find_versions(unmatched, humans)}
+
+
 def find_versions(machines: Sequence[Text], humans: Sequence[Text]) -> list[Match]:
     """A match for each of the machine texts that is a version of one of the human texts."""
     if not (machines and humans):
