@@ -38,8 +38,8 @@ def forecast(plan: Plan, *, counted: bool = True) -> str:
         sentences.append("Try a few to see how many articles that changes.")
     elif sentences and (changes := _count_changes(plan.texts, plan.prepared_humans)):
         sentences.append(f"Human articles that will be {changes}.")
-    if former.match_lengths:
-        sentences.append("The recipe matches lengths, so human articles are cut if the new ones come out shorter.")
+    if former.matches_lengths:
+        sentences.append("The pool matches lengths, so human articles are cut if the new ones come out shorter.")
     return " ".join(sentences) or "Generating leaves the human texts as they are."
 
 

@@ -21,6 +21,8 @@ def checked_source(article: Article, typed: str) -> str:
         if is_unclear(name):
             raise Refusal(f"“{typed}” would be taken for a generator. Write {HUMAN}, or the generator's name.")
         name = next((source for source in sorted(known) if source.casefold() == name.casefold()), name)
+    if article.source == HUMAN and name not in (*known, "machine"):
+        raise Refusal(f"The pool has no generator “{typed}”. If a machine did write this text, write machine.")
     if name != article.source and name in article.pool.generated_sources():
         raise Refusal(f"The articles by “{name}” were generated here, and this one is not among them.")
     return name
@@ -48,6 +50,9 @@ def save_article(article: Article, *, leave_out: bool) -> None:
         article.generator = None
     if article.story != before.story:
         article.lost_version = False
+    elif (article.source == HUMAN) != (before.source == HUMAN):
+        # Its story loses this article's former class, as it would by a deletion.
+        _mark_other_class(pool, pool.articles.filter(pk=article.pk))
     if leave_out:
         article.left_out = LeftOut.BY_HAND
     elif article.left_out == LeftOut.BY_HAND or article.original != before.original:
@@ -66,9 +71,7 @@ def delete_articles(articles: QuerySet[Article]) -> None:
     """What remains of their stories is marked, so that the recipe can leave it out. Call `settle` afterwards."""
     for pool in pools_of(articles):
         doomed = articles.filter(pool=pool)
-        humans, machines = pool.articles.filter(source=HUMAN), pool.articles.exclude(source=HUMAN)
-        humans.filter(story__in=doomed.exclude(source=HUMAN).values("story")).update(lost_version=True)
-        machines.filter(story__in=doomed.filter(source=HUMAN).values("story")).update(lost_version=True)
+        _mark_other_class(pool, doomed)
         pool.articles.filter(story__in=doomed.filter(tuned_on=True).values("story")).update(tuned_on=True)
     articles.delete()
 
@@ -90,4 +93,13 @@ def pools_of(articles: QuerySet[Article]) -> list[Pool]:
 def settle(pools: Iterable[Pool]) -> str:
     """After a change by hand, and outside its transaction. Says what the recipe made of it, if anything."""
     changes = [prepare_pool(pool) for pool in pools]
-    return " ".join(str(each) for each in changes if each)
+    sentences = [str(each) for each in changes if each]
+    if any(each.human.count or each.machine.count for each in changes):
+        sentences.append("A score is for one exact text, so detectors must be run again.")
+    return " ".join(sentences)
+
+
+def _mark_other_class(pool: Pool, leaving: QuerySet[Article]) -> None:
+    humans, machines = pool.articles.filter(source=HUMAN), pool.articles.exclude(source=HUMAN)
+    humans.filter(story__in=leaving.exclude(source=HUMAN).values("story")).update(lost_version=True)
+    machines.filter(story__in=leaving.filter(source=HUMAN).values("story")).update(lost_version=True)

@@ -18,6 +18,10 @@ from whowrote.jobs.running import Progress
 
 EVERYTHING = "all"
 FIX_NAMES = [EVERYTHING, *(fix.value for fix in Fix)]
+NO_FURTHER_FIX = (
+    "No further fix can remove what remains. Edit those texts or leave them out, or remove more of each opening or a "
+    "stock phrase with prepare --opening-words or --stock-phrase."
+)
 CUTTING = (Fix.FIRST_SENTENCES, Fix.LAST_SENTENCES, Fix.LENGTHS)
 
 
@@ -32,6 +36,8 @@ class Forecast:
 
     def lines(self) -> list[str]:
         remaining = "; ".join(self.remaining) or "nothing"
+        if not self.fixes:
+            return [NO_FURTHER_FIX]
         return [
             *(f"{fix.does} ({fix})." for fix in self.fixes),
             str(self.changes),

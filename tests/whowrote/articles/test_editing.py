@@ -128,3 +128,13 @@ def test_nothing_else_gets_into_a_generated_source(researcher):
         make_pool(article_rows(2, "a", seed=1))
     make_pool(article_rows(2, "a", seed=1), sources={"a": "a elsewhere"})
     assert pool.articles.filter(source="a").count() == 2
+
+
+def test_a_story_whose_human_article_turns_out_to_be_a_machines_is_left_out(researcher):
+    pool = make_pool(article_rows(3))
+    article = pool.articles.get(key="test0-0-human")
+    assert "has no generator “person”" in save(researcher, article, source="person").text
+    save(researcher, article, source="bot")
+    assert left_out(pool) == {"test0-0-human": LeftOut.STORY, "test0-0-bot": LeftOut.STORY}
+    save(researcher, article, source="human")
+    assert left_out(pool) == {}

@@ -172,3 +172,23 @@ def test_generating_with_the_default_recipe_keeps_the_fixes(endpoint):
     command("audit", "pool", "--fix")
     command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
     assert [text.body.islower() for text in pool.articles.filter(source="mock").texts()] == [True] * 24
+
+
+@pytest.mark.django_db
+def test_generating_warns_that_the_fix_of_lengths_can_cut_human_texts(endpoint, capsys):
+    spoiled(lambda row: {"body": " ".join(row["body"].split(". ")[:3]) + "."})
+    command("audit", "pool", "--fix")
+    said = command("generate", "pool", "--model", "mock", "--base-url", endpoint.url, "--try")
+    assert "The pool matches lengths" in said + capsys.readouterr().err
+
+
+@pytest.mark.django_db
+def test_what_no_fix_removes_gets_another_way_and_a_text_that_a_fix_empties_its_reason():
+    rows = [
+        row | {"body": f"Big day. Experts say so. {row['body']}"} if row["source"] == "bot" else row
+        for row in article_rows(24)
+    ]
+    rows[0]["body"] = "One sentence is all."
+    make_pool(rows)
+    assert "1, nothing left after a fix" in command("audit", "pool", "--fix")
+    assert "--stock-phrase" in command("audit", "pool", "--fix")

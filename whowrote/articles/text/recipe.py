@@ -19,6 +19,7 @@ class LeftOut(StrEnum):
     BY_HAND = "by hand"
     FAILED = "generation failed"
     LENGTH = "outside the word range"
+    EMPTIED = "nothing left after a fix"
     REFUSAL = "a refusal"
     DUPLICATE = "a duplicate"
     COPIED = "copied from a human text"
@@ -64,6 +65,10 @@ class RecipeOptions:
 @dataclass(frozen=True)
 class Recipe(RecipeOptions):
     fixes: tuple[str, ...] = option((), help="The audit's fixes that are in force.")
+
+    @property
+    def matches_lengths(self) -> bool:
+        return self.match_lengths or Fix.LENGTHS in self.fixes
 
 
 NO_RECIPE = Recipe(min_words=0, max_words=0, tidy=False, boilerplate=False, duplicates=False)
@@ -128,7 +133,7 @@ def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
 
     fixed = reworded(Body(body, text.headline, language), recipe.fixes)
     if not fixed:
-        left_out = left_out or LeftOut.LENGTH
+        left_out = left_out or LeftOut.EMPTIED
     return replace(text, body=fixed or body, left_out=left_out)
 
 
@@ -139,7 +144,7 @@ def prepare(
     for index, text in enumerate(texts):
         tick(index / len(texts))
         prepared.append(prepare_one(text, recipe, language))
-    if recipe.match_lengths or Fix.LENGTHS in recipe.fixes:
+    if recipe.matches_lengths:
         _match_lengths(_usable(prepared), recipe, language)
     if recipe.duplicates or Fix.COPIES in recipe.fixes:
         for text in list(copies(prepared)):
