@@ -10,7 +10,9 @@ addEventListener("DOMContentLoaded", () => {
         const open = [...live.querySelectorAll("details")].map((details) => details.open);
         const focused = document.activeElement.id;
         if (fresh) {
-          fresh.querySelectorAll("details").forEach((details, i) => { details.open = open[i]; });
+          fresh.querySelectorAll("details").forEach((details, i) => {
+            details.open = open[i];
+          });
           live.replaceWith(fresh);
           if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
         }
