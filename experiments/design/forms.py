@@ -72,6 +72,9 @@ class DesignForms:
         # A list, so that each part finds its errors.
         return all([self.settings.is_valid(), self.conditions.is_valid(), self.questions.is_valid()])
 
+    def has_errors(self) -> bool:
+        return self.settings.is_bound and not self.is_valid()
+
     def design(self) -> Design:
         questions = sorted(_kept(self.questions), key=lambda values: (values["page"], _place(values["order"])))
         design = replace(
