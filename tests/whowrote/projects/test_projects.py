@@ -15,7 +15,7 @@ from whowrote.jobs.models import Job, Worker
 from whowrote.projects.models import Project
 from whowrote.web.pages import find
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
