@@ -10,7 +10,7 @@ from whowrote.articles.text.recipe import HUMAN
 from whowrote.errors import Refusal
 from whowrote.options import build
 from whowrote.tables.reading import AS_FOUND, Reading
-from whowrote.tables.table import Table
+from whowrote.tables.table import FileTable
 
 GENERATOR_COLUMNS = ["generator", "model", "model_name", "llm"]
 COLUMNS = {
@@ -67,7 +67,7 @@ class Layout:
         )
 
 
-def find_columns(table: Table, layout: Layout) -> dict[str, str]:
+def find_columns(table: FileTable, layout: Layout) -> dict[str, str]:
     """The file's column for each of ours. Those about the author are found by their values too."""
     columns = table.match(COLUMNS, {"source": "", "generator": ""} | dict(layout.columns))
     holds_both = "human" in columns and "body" not in columns
@@ -79,7 +79,7 @@ def find_columns(table: Table, layout: Layout) -> dict[str, str]:
     return columns
 
 
-def find_generator_columns(table: Table, columns: Mapping[str, str], layout: Layout) -> dict[str, str]:
+def find_generator_columns(table: FileTable, columns: Mapping[str, str], layout: Layout) -> dict[str, str]:
     """Where a row holds a human text, the further columns that hold a generator's version, each with its name."""
     if "human" not in columns or "body" in columns:
         if any(layout.generator_columns or ()):
@@ -95,7 +95,7 @@ def find_generator_columns(table: Table, columns: Mapping[str, str], layout: Lay
     return {name: given or TEXT_SUFFIX.sub("", name) for name, given in chosen.items() if name not in columns.values()}
 
 
-def _source_column(table: Table, columns: Mapping[str, str]) -> str | None:
+def _source_column(table: FileTable, columns: Mapping[str, str]) -> str | None:
     """In news data, a column named “source” often holds the outlet, and another one who wrote the text."""
 
     def merit(name: str) -> tuple[bool, bool, bool]:
@@ -107,7 +107,7 @@ def _source_column(table: Table, columns: Mapping[str, str]) -> str | None:
     return max(free, key=merit, default=None)
 
 
-def _lacks_generators(table: Table, columns: Mapping[str, str], layout: Layout) -> bool:
+def _lacks_generators(table: FileTable, columns: Mapping[str, str], layout: Layout) -> bool:
     """Whether nothing else tells the machine texts' generators apart."""
     if "body" not in columns:
         return "machine" in columns and "source" not in columns
@@ -119,7 +119,7 @@ def _lacks_generators(table: Table, columns: Mapping[str, str], layout: Layout) 
     return all(map(is_code, values)) or (len(values) == 1 and not any(map(names_a_model, values)))
 
 
-def _generator_column(table: Table, columns: Mapping[str, str]) -> str | None:
+def _generator_column(table: FileTable, columns: Mapping[str, str]) -> str | None:
     for name in [*GENERATOR_COLUMNS, "source", *COLUMNS["source"]]:
         if name in table.columns and name not in columns.values():
             values = set(table.values(name))
@@ -128,7 +128,7 @@ def _generator_column(table: Table, columns: Mapping[str, str]) -> str | None:
     return None
 
 
-def _holds_a_generators_texts(table: Table, name: str) -> bool:
+def _holds_a_generators_texts(table: FileTable, name: str) -> bool:
     if not means_a_machine(TEXT_SUFFIX.sub("", name)) or ABOUT_A_TEXT.search(name) or name in GENERATOR_COLUMNS:
         return False
     values = table.values(name)

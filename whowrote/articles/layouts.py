@@ -12,7 +12,7 @@ from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
 from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.reader import MISSING, File, Row, Table, plain, read_table
+from whowrote.tables.reader import MISSING, File, FileTable, Row, plain, read_table
 from whowrote.tables.reading import UnclearFile
 from whowrote.tables.table import quoted
 
@@ -263,7 +263,7 @@ class Sheet:
                 left_out=LeftOut.BY_HAND if cells["left_out"] else "",
             )
 
-    def _join(self, truth: Table) -> None:
+    def _join(self, truth: FileTable) -> None:
         """PAN keeps the labels in a file of their own."""
         theirs = truth.match(TRUTH_COLUMNS)
         truth.require(theirs, "id", "is_human" if "is_human" in theirs else "source")
@@ -280,7 +280,7 @@ class Sheet:
             self.truth_account += f" Left out {len(spare):,} of its ids, which have no text."
 
 
-def _read_truth(file: File) -> Table:
+def _read_truth(file: File) -> FileTable:
     try:
         return read_table(file, TRUTH_COLUMNS)
     except UnclearFile as refusal:

@@ -12,7 +12,7 @@ from typing import Any
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.header import SEARCHED_ROWS, check_header, find_header, known_names, name_rows, table_below
 from whowrote.tables.reading import UnclearFile
-from whowrote.tables.table import Line, Table
+from whowrote.tables.table import FileTable, Line
 
 SEPARATORS = ",;\t|"
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -42,12 +42,12 @@ def delimited_lines(text: str, separator: str) -> Iterator[Line]:
         raise _stray_quote(number + 1, str(error)) from error
 
 
-def delimited_table(text: str, separator: str, lines: list[Line], known: set[str], header_row: int | None) -> Table:
+def delimited_table(text: str, separator: str, lines: list[Line], known: set[str], header_row: int | None) -> FileTable:
     header = find_header(lines, known, header_row)
     check_header(header, lines, known, header_row)
     below = [line for line in lines if line.number > header.number]
     if not below:
-        return Table([], [])
+        return FileTable([], [])
 
     line_end = LINE_END.search(text)
     _refuse_swallowed_rows(below, separator, line_end[0] if line_end else "\n")

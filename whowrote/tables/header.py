@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from whowrote.tables.reading import UnclearFile
-from whowrote.tables.table import Line, Row, Table, cleaned, excerpt, plain
+from whowrote.tables.table import FileTable, Line, Row, cleaned, excerpt, plain
 
 SEARCHED_ROWS = 30
 LONGEST_NAME = 100
@@ -68,7 +68,7 @@ def check_header(header: Header, lines: Sequence[Line], known: set[str], chosen:
             )
 
 
-def table_below(header: Header, lines: Sequence[Line], known: set[str], first_column: int = 0) -> Table:
+def table_below(header: Header, lines: Sequence[Line], known: set[str], first_column: int = 0) -> FileTable:
     below = [line for line in lines if line.number > header.number]
     places = {place: name for place, name in enumerate(header.names) if name}
     columns = list(places.values())
@@ -98,7 +98,7 @@ def table_below(header: Header, lines: Sequence[Line], known: set[str], first_co
         notes.append(f"Left out above the header: {name_rows([line.number for line in above])} (“{start}”).")
     if repeats:
         notes.append(f"Left out as repeats of the header: {name_rows(repeats)}.")
-    return Table(columns, rows, notes, unnamed)
+    return FileTable(columns, rows, notes, unnamed)
 
 
 def name_rows(numbers: Sequence[int]) -> str:

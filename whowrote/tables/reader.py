@@ -14,11 +14,12 @@ from whowrote.tables.decoding import decode
 from whowrote.tables.delimited import delimited_lines, delimited_table, find_separator
 from whowrote.tables.reading import AS_FOUND, Reading, UnclearFile
 from whowrote.tables.records import is_json, json_records, json_table
-from whowrote.tables.table import Aliases, File, Row, Table, plain
+from whowrote.tables.table import Aliases, File, FileTable, Row, plain
 from whowrote.tables.workbooks import workbook_table
 
-__all__ = ["MAX_BYTES", "MISSING", "File", "Reading", "Row", "Table", "plain", "read_table"]
+__all__ = ["MAX_BYTES", "MISSING", "File", "FileTable", "Reading", "Row", "plain", "read_table"]
 
+Table = FileTable
 T = TypeVar("T")
 
 MAX_BYTES = 200 * 2**20
@@ -31,7 +32,7 @@ ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 csv.field_size_limit(MAX_BYTES)
 
 
-def read_table(file: File, aliases: Aliases, also: Iterable[str] = (), *, reading: Reading = AS_FOUND) -> Table:
+def read_table(file: File, aliases: Aliases, also: Iterable[str] = (), *, reading: Reading = AS_FOUND) -> FileTable:
     """What `reading` leaves open is found by the column names in `aliases` and `also`, or else refused."""
     if len(file.data) > MAX_BYTES:
         raise Refusal(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it into several.")
@@ -47,7 +48,7 @@ def is_workbook(file: File) -> bool:
     return file.data.startswith((ZIP, OLD_EXCEL))
 
 
-def _read_workbook(data: bytes, known: set[str], reading: Reading) -> Table:
+def _read_workbook(data: bytes, known: set[str], reading: Reading) -> FileTable:
     if reading.encoding:
         raise UnclearFile("A workbook has no encoding to choose. Leave the encoding out.")
     try:
@@ -62,7 +63,7 @@ def _read_workbook(data: bytes, known: set[str], reading: Reading) -> Table:
     return table
 
 
-def _read_text(data: bytes, known: set[str], reading: Reading) -> Table:
+def _read_text(data: bytes, known: set[str], reading: Reading) -> FileTable:
     if reading.sheet:
         raise UnclearFile("The file is not a workbook, so it has no sheets. Leave the sheet out.")
     text, encoding = decode(data, reading.encoding)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.table import Row, Table, cell_text, cleaned, plain
+from whowrote.tables.table import FileTable, Row, cell_text, cleaned, plain
 
 
 def is_json(text: str) -> bool:
@@ -22,7 +22,7 @@ def json_records(text: str) -> Iterator[tuple[int, Any]]:
     return ((number, _parse(line, f"Line {number}")) for number, line in lines if line.strip())
 
 
-def json_table(records: Sequence[tuple[int, Any]]) -> Table:
+def json_table(records: Sequence[tuple[int, Any]]) -> FileTable:
     refuse_problems([f"Row {number} is not a JSON object." for number, each in records if not isinstance(each, dict)])
     rows = []
     nested: dict[str, int] = {}
@@ -36,7 +36,7 @@ def json_table(records: Sequence[tuple[int, Any]]) -> Table:
         rows.append(Row(number, {name: cleaned(cell_text(value)) for name, value in values.items()}))
 
     empty = dict.fromkeys((name for row in rows for name in row.cells), "")
-    return Table(list(empty), [Row(row.number, empty | row.cells) for row in rows], nested=nested)
+    return FileTable(list(empty), [Row(row.number, empty | row.cells) for row in rows], nested=nested)
 
 
 def _unwrapped(value: Any) -> Any:

@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Table:
+class FileTable:
     columns: list[str]
     rows: list[Row]
     notes: list[str] = field(default_factory=list)

@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from whowrote.errors import Refusal
 from whowrote.tables.header import SEARCHED_ROWS, Header, check_header, find_header, has_long_text, table_below
 from whowrote.tables.reading import Reading, UnclearFile
-from whowrote.tables.table import Line, Row, Table, cell_text, plain, quoted
+from whowrote.tables.table import FileTable, Line, Row, cell_text, plain, quoted
 
 CHOOSE = "Choose the sheets to read (on the command line: --sheet NAME)."
 
@@ -48,10 +48,10 @@ def sheet_names(data: bytes) -> list[str]:
     return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
 
 
-def workbook_table(data: bytes, known: set[str], reading: Reading) -> Table:
+def workbook_table(data: bytes, known: set[str], reading: Reading) -> FileTable:
     sheets = _filled_sheets(data, known, reading.header_row)
     taken = _named(sheets, reading.sheet) if reading.sheet else _likeliest(sheets)
-    table = Table([], [], sheets=[sheet.name for sheet in taken])
+    table = FileTable([], [], sheets=[sheet.name for sheet in taken])
     for sheet in taken:
         try:
             check_header(sheet.header, sheet.lines, known, reading.header_row)
