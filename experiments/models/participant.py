@@ -19,7 +19,7 @@ def new_pseudonym() -> str:
     return "p" + secrets.token_hex(6)
 
 
-class ParticipantQuerySet(ProjectRows["Participant"]):
+class ParticipantQuerySet(ProjectRows):
     path_to_project = "study__pool__project"
 
     def counted(self) -> "ParticipantQuerySet":
