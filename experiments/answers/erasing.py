@@ -7,7 +7,7 @@ import json
 import sqlite3
 from typing import Any
 
-from experiments.answers.personal import holds_ip_addresses, is_personal
+from experiments.answers.personal import ALL_IDENTIFIERS, IP_ADDRESS, holds_any, identifies_people
 from experiments.models import Participant, Trial
 from experiments.models.participant import ERASED
 from whowrote.articles.models import digest_of
@@ -67,13 +67,17 @@ def _erase_personal(copy: sqlite3.Connection, table: str, column: str, pk: int, 
 
     kept = {}
     for question, answer in then.items():
-        if answer == now.get(question) or not is_personal(question, [str(answer)]):
+        if answer == now.get(question) or not _is_personal(question, str(answer)):
             kept[question] = answer
         elif question in now:
             kept[question] = now[question]
 
     if kept != then:
         copy.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", [json.dumps(kept), pk])
+
+
+def _is_personal(question: str, answer: str) -> bool:
+    return identifies_people(question, [answer], ALL_IDENTIFIERS) or holds_any(answer, ALL_IDENTIFIERS)
 
 
 def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
@@ -83,8 +87,8 @@ def _erase_listed_addresses(copy: sqlite3.Connection) -> None:
     for pk, stored in copy.execute("SELECT id, design FROM experiments_study WHERE opened_at IS NOT NULL").fetchall():
         design = json.loads(stored)
         for question in design["questions"]:
-            name, options = question["name"], question["options"].splitlines()
-            if options and question["label"] == name and holds_ip_addresses("", options):
+            name = question["name"]
+            if question["label"] == name and holds_any(question["options"], [IP_ADDRESS]):
                 question.update(kind="text", options="")
                 document = json.dumps(design, indent=1, sort_keys=True) + "\n"
                 copy.execute(UNLIST, [pk, name])

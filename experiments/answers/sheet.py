@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from experiments.answers import columns
-from experiments.answers.personal import holds_ip_addresses, is_personal
+from experiments.answers.personal import ALL_IDENTIFIERS, IP_ADDRESS, Identifier, identifies_people, without_identifiers
 from experiments.design.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Question
 from whowrote.articles.models import digest_of
 from whowrote.tables.reader import MISSING, File, Row, Table, read_table
@@ -17,6 +17,7 @@ ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
     "article": ["article_id"],
 }
 NEVER_READ = {*columns.DERIVED, *columns.FULL_ONLY}
+LISTED_ROWS = 10
 EMPTY = {"", *(word.upper() for word in MISSING)}
 
 
@@ -30,6 +31,8 @@ class AnswerSheet:
     others: list[str]
     """The columns that may hold the answers to a question."""
     personal: list[str]
+    cleaned: dict[str, list[int]] = field(default_factory=dict)
+    """For each of the other columns, the rows from which an id or an address was removed."""
 
     def values(self, column: str) -> set[str]:
         return {cell for cell in {row.cells[column] for row in self.rows} if not is_empty(cell)}
@@ -45,12 +48,21 @@ class AnswerSheet:
 
     def account(self, questions: Sequence[Question]) -> list[str]:
         """How the file was read, and every column that was not."""
+        answered = self.columns_of(questions)
         sentences = []
         if self.personal:
             sentences.append(f"Left out, because they can identify people: {', '.join(self.personal)}.")
+        for column, numbers in self.cleaned.items():
+            if numbers and column in answered.values():
+                sentences.append(
+                    f"Removed what looks like a panel id, an e-mail address or an IP address from {column} in "
+                    f"{_rows(numbers)}."
+                )
+        if free_text := [column for question, column in answered.items() if question.kind == "text"]:
+            sentences.append(f"Stored as free text, which may still name somebody: {', '.join(free_text)}.")
 
         taken = [theirs for ours, theirs in self.ours.items() if ours not in NEVER_READ]
-        taken += self.columns_of(questions).values()
+        taken += answered.values()
         sentences.append(self.table.account([*taken, *self.personal]))
         return sentences
 
@@ -72,12 +84,31 @@ def read_sheet(file: File, reading: Reading, questions: Sequence[Question]) -> A
         if column in our_name:
             continue
         # What the researcher's own question asks for is theirs to keep, unless it is an IP address.
-        must_go = holds_ip_addresses if column in asked else is_personal
-        if must_go(column, sheet.values(column)):
+        identifiers = [IP_ADDRESS] if column in asked else ALL_IDENTIFIERS
+        filled = [row.cells[column] for row in rows if not is_empty(row.cells[column])]
+        if identifies_people(column, filled, identifiers):
             sheet.personal.append(column)
         else:
             sheet.others.append(column)
+            sheet.cleaned[column] = _remove_identifiers(rows, column, identifiers)
     return sheet
+
+
+def _remove_identifiers(rows: Sequence[Row], column: str, identifiers: Collection[Identifier]) -> list[int]:
+    """Gives the numbers of the rows that it changed."""
+    cleaned = {cell: without_identifiers(cell, identifiers) for cell in {row.cells[column] for row in rows}}
+    changed = [row for row in rows if cleaned[row.cells[column]] != row.cells[column]]
+    for row in changed:
+        row.cells[column] = cleaned[row.cells[column]]
+    return [row.number for row in changed]
+
+
+def _rows(numbers: Sequence[int]) -> str:
+    if len(numbers) == 1:
+        return f"row {numbers[0]}"
+    if len(numbers) <= LISTED_ROWS:
+        return f"rows {', '.join(map(str, numbers))}"
+    return f"{len(numbers):,} rows, of which the first is row {numbers[0]}"
 
 
 def is_empty(cell: str) -> bool:

@@ -6,7 +6,7 @@ from django.db import models, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Concat
 
-from experiments.answers.personal import holds_panel_ids, is_personal
+from experiments.answers.personal import ALL_IDENTIFIERS, PANEL_ID, identifies_people, without_identifiers
 from experiments.design.questions import Question, Value
 from experiments.design.versions import design_of
 from experiments.models import Participant, Study, Trial
@@ -47,20 +47,32 @@ def _erase_answers(
     rows: QuerySet[Participant] | QuerySet[Trial], field: str, questions: Sequence[Question], owner: str
 ) -> set[int]:
     """Gives the people who had such an answer."""
+    stored = list(rows.values_list("pk", owner, field))
+    kept = {pk: dict(answers) for pk, _, answers in stored}
+    for question in questions:
+        _erase_identifiers(question, [answers for answers in kept.values() if answers.get(question.name) is not None])
+
     people = set()
-    for pk, person, answers in list(rows.values_list("pk", owner, field)):
-        ids = {question.name for question in questions if _identifies(question, answers.get(question.name))}
-        if ids:
-            kept = {name: value for name, value in answers.items() if name not in ids}
-            rows.model.objects.filter(pk=pk).update(**{field: kept})
+    for pk, person, answers in stored:
+        if kept[pk] != answers:
+            rows.model.objects.filter(pk=pk).update(**{field: kept[pk]})
             people.add(person)
     return people
 
 
-def _identifies(question: Question, answer: Value | None) -> bool:
-    """A panel id that somebody typed, or anything personal that came with an imported file."""
-    if answer is None:
-        return False
-    if question.is_imported:
-        return is_personal(question.name, [str(answer)])
-    return not question.choices and holds_panel_ids(question.name, [str(answer)])
+def _erase_identifiers(question: Question, answer_sets: Sequence[dict[str, Value]]) -> None:
+    """Panel ids that somebody typed, and anything personal that came with an imported file."""
+    if question.choices and not question.is_imported:
+        return
+    identifiers = ALL_IDENTIFIERS if question.is_imported else [PANEL_ID]
+    texts = [str(answers[question.name]) for answers in answer_sets]
+    all_must_go = identifies_people(question.name, texts, identifiers)
+
+    for answers, text in zip(answer_sets, texts, strict=True):
+        rest = "" if all_must_go else without_identifiers(text, identifiers)
+        if rest == text:
+            continue
+        if rest and question.kind == "text":
+            answers[question.name] = rest
+        else:
+            del answers[question.name]
