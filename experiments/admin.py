@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
 from experiments import studies
@@ -12,7 +13,7 @@ from experiments.answers.exclusions import overrule
 from experiments.design import views as design_views
 from experiments.design.value import FLAGS
 from experiments.forms import RulingForm
-from experiments.models import Participant, Study
+from experiments.models import Participant, Study, Trial
 from experiments.permissions import EXPORT_FULL
 from whowrote.web.listing import Listing, Page, filtered_by
 
@@ -42,8 +43,13 @@ class StudyAdmin(Page):
         return design_views.edit(request, study.pk)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        people = objs[0].participants.count() if objs[0].purpose == Study.Purpose.REAL else 0
-        return [str(objs[0])], {}, set(), [f"The answers of {people:,} participants"] if people else []
+        study = objs[0]
+        if study.purpose != Study.Purpose.REAL:
+            return [str(study)], {}, set(), []
+        if live := study.participants.filter(imported_as="").count():
+            return [str(study)], {}, set(), [f"The answers of {live:,} participant{pluralize(live)} who took part here"]
+        imported = Trial.objects.filter(participant__study=study).count()
+        return [str(study)], {"imported answers": f"{imported:,}"} if imported else {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Study) -> None:
         studies.delete_study(obj)

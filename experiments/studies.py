@@ -143,11 +143,13 @@ def make_preview(study: Study) -> Study:
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
-    """A real study with participants is protected by the database and cannot be deleted."""
+    """Imported answers go with it. The database protects a real study in which anybody took part here."""
     for stand_in in study.stand_ins.all():
         delete_study(stand_in)
-    if study.purpose != Study.Purpose.REAL:
-        Participant.objects.filter(study=study).delete()
+    people = Participant.objects.filter(study=study)
+    if study.purpose == Study.Purpose.REAL:
+        people = people.exclude(imported_as="")
+    people.delete()
     study.delete()
     Snapshot.objects.filter(pool=study.pool_id, places=None).delete()
 
