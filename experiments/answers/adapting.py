@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from experiments.answers import columns
 from experiments.answers.anonymising import FEWEST_ALIKE, MASKED
-from experiments.answers.finishing import full_run_of
+from experiments.answers.finishing import full_run_of, refuse_unclear_runs
+from experiments.answers.foreign import refuse_foreign_articles
 from experiments.answers.rows import YES_OR_NO
 from experiments.answers.sheet import AnswerSheet, is_empty, question_name
 from experiments.assignment.dealing import Quota
@@ -41,7 +42,7 @@ def freeze_around(study: Study, sheet: AnswerSheet) -> list[str]:
 
     selection = _planned_selection(study, sheet)
     planned = design.block.trials
-    full_run = full_run_of(_answer_counts(sheet), planned)
+    full_run = _full_run(sheet, planned)
     if full_run != planned:
         sentences.append(f"The design now has the file's {full_run:,} trials per person, not {planned:,}.")
     if selection is None or full_run != planned:
@@ -133,11 +134,18 @@ def _question_for(sheet: AnswerSheet, column: str) -> Question:
     )
 
 
-def _answer_counts(sheet: AnswerSheet) -> list[int]:
-    """Of the people who may have finished."""
+def _full_run(sheet: AnswerSheet, planned: int) -> int:
     counts = Counter(row.cells["participant"] for row in sheet.rows)
-    unfinished = {row.cells["participant"] for row in sheet.rows if row.cells["status"].casefold() == "unfinished"}
-    return [count for name, count in counts.items() if name not in unfinished]
+    statuses = {
+        row.cells["participant"]: row.cells["status"] for row in sheet.rows if not is_empty(row.cells["status"])
+    }
+    may_be_whole = [count for name, count in counts.items() if statuses.get(name, "").casefold() != "unfinished"]
+
+    full_run = full_run_of(may_be_whole, planned)
+    if full_run != planned:
+        without_status = [count for name, count in counts.items() if name not in statuses]
+        refuse_unclear_runs(without_status, max(may_be_whole), full_run)
+    return full_run
 
 
 def _keys_named(sheet: AnswerSheet, trial_type: TrialType) -> list[tuple[str, ...]]:
@@ -156,6 +164,9 @@ def _planned_selection(study: Study, sheet: AnswerSheet) -> Selection | None:
 
 def _items_named(study: Study, sheet: AnswerSheet) -> list[ItemTexts]:
     texts, trial_type = {text.key: text for text in shown_texts(study.pool, split="test")}, study.design.trial_type
+    refuse_foreign_articles(
+        sheet, trial_type.article_columns, texts, f"the id of a usable test article of {study.pool}"
+    )
     refuse_problems(
         [
             f"Row {row.number}: {study.pool} has no usable test article “{row.cells[column][:60]}”."

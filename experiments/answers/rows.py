@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from experiments.answers import columns
 from experiments.answers.anonymising import MASKED
+from experiments.answers.foreign import foreign_column, refuse_foreign_articles
 from experiments.answers.sheet import AnswerSheet, is_empty
 from experiments.design.items import shown_items
 from experiments.design.questions import MAX_TEXT, Question
@@ -17,7 +18,6 @@ from whowrote.errors import refuse_problems
 from whowrote.tables.numbers import COMMA, POINT, AmbiguousNumber, decimal_mark_of, read_number
 from whowrote.tables.reader import plain
 
-T = TypeVar("T")
 Cells = Mapping[str, str]
 
 ANSWERS = {"human": "human", "h": "human", "machine": "machine", "m": "machine", "ai": "machine"}
@@ -28,9 +28,25 @@ YES_OR_NO = {
     **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0"], "no"),
 }
 TIMES = ("page_ms", "server_ms")
+TRIAL_FLAGS = ("copied", "left_tab", "translated")
 AGE_BAND = re.compile(r"\d+ (to \d+|or more)")
 TOO_FAST_FOR_DECIMALS = re.compile(r"[1-9]\d?([.,])\d{3}")
 """Nobody judges a text in 12 milliseconds, so in a time the mark of 12,000 groups thousands."""
+
+
+class Format(NamedTuple):
+    """What a column may hold."""
+
+    parse: Callable[[str], Any]
+    wanted: str
+
+    def fits(self, cell: str) -> bool:
+        """A number that can be read in two ways is of the right kind, and has a refusal of its own."""
+        try:
+            self.parse(cell)
+        except (ValueError, KeyError) as error:
+            return isinstance(error.__cause__ or error, AmbiguousNumber)
+        return True
 
 
 @dataclass
@@ -50,6 +66,8 @@ class Person:
 def read_people(study: Study, sheet: AnswerSheet) -> dict[str, Person]:
     """By their id in the file. Refuses the file if any row has a problem."""
     reader = RowReader(study, sheet)
+    reader.refuse_foreign_columns(sheet)
+
     people: dict[str, Person] = {}
     problems = []
     for row in sheet.rows:
@@ -77,6 +95,28 @@ class RowReader:
         numeric = [column for question, column in self.questions.items() if question.kind == "number"]
         self.decimal_marks = {column: _decimal_mark(sheet, column) for column in ("position", *TIMES, *numeric)}
 
+        self.formats = {
+            "answer": Format(lambda cell: ANSWERS[cell.casefold()], "human or machine"),
+            "condition": _one_of(self.conditions),
+            "status": _one_of(STATUSES),
+            "device": _one_of(DEVICES),
+        }
+        for column in ("position", *TIMES):
+            self.formats[column] = Format(partial(self._whole_number, column), "a whole number")
+        for column in TRIAL_FLAGS:
+            self.formats[column] = Format(lambda cell: YES_OR_NO[cell.casefold()] == "yes", "1 or 0")
+        for question, column in self.questions.items():
+            self.formats[column] = Format(partial(self._value, question, column), _wanted(question))
+
+    def refuse_foreign_columns(self, sheet: AnswerSheet) -> None:
+        keys = {key for item in self.items for key in item}
+        refuse_foreign_articles(sheet, self.trial_type.article_columns, keys, "the id of an article in the study")
+
+        problems = [foreign_column(sheet, column, each.fits, each.wanted) for column, each in self.formats.items()]
+        if len(self.conditions) > 1 and not any(row.cells["condition"] for row in sheet.rows):
+            problems.append(f"The file needs a column condition that says {' or '.join(self.conditions)}.")
+        refuse_problems([problem for problem in problems if problem])
+
     def add_row(self, person: Person, cells: Cells) -> None:
         item = self.items.get(tuple(cells[column] for column in columns.ARTICLES if cells[column]))
         if item is None:
@@ -92,29 +132,29 @@ class RowReader:
         person.trials[item] = trial
 
     def _trial(self, item: int, cells: Cells) -> Trial:
-        answer = _read(cells, "answer", lambda cell: ANSWERS[cell.casefold()], "human or machine")
+        answer = self._cell(cells, "answer")
         if answer is None:
             raise ValueError("the answer is empty.")
         return Trial(
             item_id=item,
             response=self.trial_type.response_to(answer),
             details=self._answers("trial", cells),
-            position=self._whole_number(cells, "position"),
-            page_ms=self._whole_number(cells, "page_ms"),
-            server_ms=self._whole_number(cells, "server_ms"),
-            copied=_flag(cells, "copied"),
-            left_tab=_flag(cells, "left_tab"),
-            translated=_flag(cells, "translated"),
+            position=self._cell(cells, "position"),
+            page_ms=self._cell(cells, "page_ms"),
+            server_ms=self._cell(cells, "server_ms"),
+            copied=self._cell(cells, "copied"),
+            left_tab=self._cell(cells, "left_tab"),
+            translated=self._cell(cells, "translated"),
         )
 
     def _about(self, cells: Cells) -> dict[str, str]:
-        condition = _one_of(cells, "condition", self.conditions)
+        condition = self._cell(cells, "condition")
         if condition is None and len(self.conditions) > 1:
             raise ValueError("the condition is empty.")
         about = {
             "condition": condition or self.conditions[0],
-            "status": _one_of(cells, "status", STATUSES),
-            "device": _one_of(cells, "device", DEVICES),
+            "status": self._cell(cells, "status"),
+            "device": self._cell(cells, "device"),
             "flags": None if is_empty(cells["flags"]) else cells["flags"],
         }
         return {name: value for name, value in about.items() if value is not None}
@@ -124,7 +164,7 @@ class RowReader:
         for question, column in self.questions.items():
             if question.page != page:
                 continue
-            value = _read(cells, column, partial(self._value, question, column), _wanted(question))
+            value = self._cell(cells, column)
             if value is not None:
                 answers[question.name] = value
         return answers
@@ -138,14 +178,14 @@ class RowReader:
             cell = YES_OR_NO.get(cell.casefold(), cell)
         return question.parse(cell, partial(read_number, decimal_mark=self.decimal_marks.get(column)))
 
-    def _whole_number(self, cells: Cells, column: str) -> int | None:
-        def parse(cell: str) -> int:
-            number = read_number(cell, self.decimal_marks[column])
-            if not (0 <= number < 2**31 and number.is_integer()):
-                raise ValueError(cell)
-            return int(number)
+    def _whole_number(self, column: str, cell: str) -> int:
+        number = read_number(cell, self.decimal_marks[column])
+        if not (0 <= number < 2**31 and number.is_integer()):
+            raise ValueError(cell)
+        return int(number)
 
-        return _read(cells, column, parse, "a whole number")
+    def _cell(self, cells: Cells, column: str) -> Any:
+        return _read(cells[column], column, self.formats[column])
 
 
 def _decimal_mark(sheet: AnswerSheet, column: str) -> str | None:
@@ -160,12 +200,11 @@ def _decimal_mark(sheet: AnswerSheet, column: str) -> str | None:
     return POINT if is_export and not any(COMMA in cell for cell in cells) else None
 
 
-def _read(cells: Cells, column: str, parse: Callable[[str], T], wanted: str) -> T | None:
-    cell = cells[column]
+def _read(cell: str, column: str, expected: Format) -> Any:
     if not cell:
         return None
     try:
-        return parse(cell)
+        return expected.parse(cell)
     except (ValueError, KeyError) as error:
         if is_empty(cell):
             return None
@@ -176,18 +215,14 @@ def _read(cells: Cells, column: str, parse: Callable[[str], T], wanted: str) -> 
                 f"{column} has “{cell}”, which may be {large} or {small}. "
                 "Save the column without marks between thousands, and with fewer or more than three decimals."
             ) from None
-        raise ValueError(f"{column} must be {wanted}, not “{cell[:40]}”.") from None
+        raise ValueError(f"{column} must be {expected.wanted}, not “{cell[:40]}”.") from None
 
 
-def _one_of(cells: Cells, column: str, options: Sequence[str]) -> str | None:
+def _one_of(options: Sequence[str]) -> Format:
     def parse(cell: str) -> str:
         return cell if cell in options else {plain(option): option for option in options}[plain(cell)]
 
-    return _read(cells, column, parse, " or ".join(options))
-
-
-def _flag(cells: Cells, column: str) -> bool | None:
-    return _read(cells, column, lambda cell: YES_OR_NO[cell.casefold()] == "yes", "1 or 0")
+    return Format(parse, " or ".join(options))
 
 
 def _wanted(question: Question) -> str:

@@ -38,6 +38,37 @@ def test_a_draft_takes_the_length_of_the_files_runs():
     assert "10 trials per person, not 16" in message
 
 
+@pytest.mark.parametrize("long_runs", [[15, 15, 15], [12, 12, 12, 12], [14, 14, 15]])
+def test_a_crowd_who_left_at_once_does_not_set_the_length(long_runs):
+    study = make_study(draft=True, trials=16)
+    send(study, runs_of(*long_runs, *[2] * 3, *[1] * 60))
+
+    assert finishers() == long_runs
+    assert design_of(study).block.trials == long_runs[0]
+
+
+@pytest.mark.parametrize(("short", "trials", "finished"), [(8, 8, 21), (8, 15, 1), (1, 1, 21), (1, 15, 1)])
+def test_an_unclear_length_is_refused_until_the_draft_says_it(short, trials, finished):
+    study, rows = make_study(draft=True, trials=16), runs_of(15, *[short] * 20)
+    with pytest.raises(Refusal, match=f"may have {short} answers.* or 15.*trials per person.*column status"):
+        send(study, rows)
+
+    study.refresh_from_db()
+    study.design = study.design.with_block(trials=trials)
+    study.save()
+    send(study, rows)
+    assert len(finishers()) == finished
+
+
+def test_an_unclear_length_is_refused_until_the_file_has_a_status():
+    study = make_study(draft=True, trials=16)
+    with pytest.raises(Refusal, match="unclear who finished"):
+        send(study, runs_of(15, 8, 8, 8))
+
+    send(study, [row | {"status": "finished"} for row in runs_of(15, 8, 8, 8)])
+    assert finishers() == [8, 8, 8, 15]
+
+
 def test_an_open_study_keeps_its_length():
     send(make_study(trials=16), runs_of(10, 10))
 
