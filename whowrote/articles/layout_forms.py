@@ -33,6 +33,7 @@ COLUMN_LABELS = {
 ENCODINGS = [
     *("UTF-8", "UTF-16", "MacRoman", "ISO-8859-2", "ISO-8859-15", "KOI8-R", "GB18030", "Big5", "CP932", "CP949"),
     *(f"Windows-{page}" for page in range(1250, 1259)),
+    *("cp437", "cp850", "cp852", "cp865", "cp866"),
 ]
 
 

@@ -9,7 +9,8 @@ from whowrote.errors import Refusal
 from whowrote.tables.reading import UnclearFile
 from whowrote.tables.table import excerpt
 
-ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC | chardet.EncodingEra.DOS
+"""Excel saves CSV in the encodings of Windows, of the old Macintosh and of MS-DOS."""
 CLEAR_LEAD = 0.01
 """How much more confident chardet must be of one encoding than of any that gives another text."""
 NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
