@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from whowrote.articles.columns import COLUMNS, GENERATOR_COLUMNS, Layout, find_columns, find_generator_columns
+from whowrote.articles.exporting import EXPORT_HEADER
 from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
-from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, source_name
+from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, names_a_model, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables.reader import MISSING, File, FileTable, Row, plain, read_table
@@ -72,16 +73,21 @@ class Sheet:
         """The source values that only the researcher can explain.
 
         A column that never says “human” may hold outlets or authors, unless its name or the value says otherwise.
+        So may one called “source” that names a model, unless the file is laid out as our exports are.
         """
         values = list(self.source_values())
+        column = self.columns.get("source")
         is_about_authorship = HUMAN in map(source_name, values) or (
-            self.columns.get("source") in GENERATOR_COLUMNS and (len(values) == 1 or HUMAN in pool_sources)
+            column in GENERATOR_COLUMNS and (len(values) == 1 or HUMAN in pool_sources)
         )
-        return [
-            value
-            for value in values
-            if is_unclear(value) or not (is_about_authorship or means_a_machine(value) or value in pool_sources)
-        ]
+        is_export = set(EXPORT_HEADER) <= set(self.table.columns)
+        if column == "source" and any(map(names_a_model, values)) and not is_export:
+            is_about_authorship = False
+
+        def is_plain(value: str) -> bool:
+            return is_about_authorship or source_name(value) == HUMAN or means_a_machine(value) or value in pool_sources
+
+        return [value for value in values if is_unclear(value) or not is_plain(value)]
 
     def sources(self, pool_sources: Collection[str]) -> dict[str, str]:
         """The source for each label. Which of 0 and 1 is human is asked, never guessed."""
@@ -105,7 +111,7 @@ class Sheet:
             f"The column “{self.columns['source']}” holds {quoted(unexplained[:15])}. Say which value means human and "
             "what the others mean (on the command line: --source VALUE=human, VALUE=machine or VALUE=GENERATOR)."
         )
-        if not any(map(is_unclear, unexplained)):
+        if not any(map(is_unclear, unexplained)) and not any(map(means_a_machine, values)):
             question += (
                 " If it says where the texts come from, choose no such column and say who wrote them all "
                 "(on the command line: --source human)."

@@ -50,6 +50,18 @@ def test_the_originals_import_as_the_same_pool(prepared, tmp_path):
     assert Pool.named("again").articles.count() == 12
 
 
+@pytest.mark.parametrize(("option", "kept_out"), [("--originals", 2), ("--all", 4)])
+def test_a_new_recipe_decides_anew_about_the_originals_only(prepared, tmp_path, option, kept_out):
+    pool, _ = prepared
+    pool.articles.filter(key="test0-4-human").update(left_out="by hand")
+    pool.articles.filter(key="test0-4-bot").update(left_out="generation failed")
+    command("export_articles", "pool", option, "--output", tmp_path / "articles.csv")
+    command("import_articles", "again", tmp_path / "articles.csv")
+    command("prepare", "again", "--min-words", 0, "--max-words", 0)
+
+    assert Pool.named("again").articles.exclude(left_out="").count() == kept_out
+
+
 def test_a_command_writes_to_a_file_what_it_would_print(prepared, tmp_path):
     file = tmp_path / "out"
     assert command("export_articles", "pool", "--all", "--output", file) == f"Wrote {file}.\n"
