@@ -113,7 +113,7 @@ def test_erased_panel_ids_are_wiped_and_the_answers_stay(site):
     site.run("migrate")
     assert len(holders(site, "id-of-ann")) > 2
 
-    site.run("shell", "-c", "from experiments.panel_ids import *; purge_panel_ids(Study.named('study'))")
+    site.run("shell", "-c", "from experiments.panels.panel_ids import *; purge_panel_ids(Study.named('study'))")
     assert_wiped(site, "id-of-ann")
     assert len(holders(site, "ann wrote")) > 2
 
