@@ -9,7 +9,7 @@ from experiments.answers import columns
 from experiments.answers.personal import ALL_IDENTIFIERS, IP_ADDRESS, Identifier, identifies_people, without_identifiers
 from experiments.design.questions import CONFIDENCE, IMPORTED, NAME_LENGTH, Question
 from whowrote.articles.models import digest_of
-from whowrote.tables.reader import MISSING, File, Row, Table, read_table
+from whowrote.tables.reader import MISSING, File, FileTable, Row, read_table
 from whowrote.tables.reading import Reading
 
 ALIASES: dict[str, list[str]] = {name: [] for name in columns.COLUMNS} | {
@@ -23,7 +23,7 @@ EMPTY = {"", *(word.upper() for word in MISSING)}
 
 @dataclass
 class AnswerSheet:
-    table: Table
+    table: FileTable
     ours: dict[str, str]
     """For each of our columns that the file has, its name there."""
     rows: list[Row]

@@ -107,7 +107,7 @@ def build(options_class: type[T], values: Mapping[str, Any]) -> T:
     preset = getattr(options_class, "presets", {}).get(values.get("preset"), {})
     given = {}
     for known in describe(options_class):
-        value = values.get(known.name)
+        value = values.get(known.name, "")
         if value not in EMPTY:
             given[known.name] = tuple(dict.fromkeys(value)) if known.many and not known.lines else value
         elif known.name in preset:

@@ -19,7 +19,6 @@ from whowrote.tables.workbooks import workbook_table
 
 __all__ = ["MAX_BYTES", "MISSING", "File", "FileTable", "Reading", "Row", "plain", "read_table"]
 
-Table = FileTable
 T = TypeVar("T")
 
 MAX_BYTES = 200 * 2**20
