@@ -19,6 +19,7 @@ format: install
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	$(PRETTIER) --write static
+	$(BIN)/djlint templates --reformat --quiet --warn
 
 lint: install
 	$(BIN)/ruff check .
