@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from generation import prompts
-from generation.backends import Request, Sampling
-from generation.backends.api import estimate_tokens
+from generation.backends import Request
 from generation.options import GenerationOptions
 from whowrote.articles.languages import language_name
 from whowrote.articles.models import Pool, digest_of
@@ -19,9 +18,6 @@ from whowrote.errors import Refusal
 OPENING_WORDS = 10
 SLACK_WORDS = 30
 """Written beyond the aim, so that there is a sentence end on either side of it."""
-TOKENS_PER_WORD = 4
-"""Generous, because English tokenizers need that many for a Russian word."""
-REASONING_TOKENS = 4000
 NOT_IN_THE_TEXT = ("name", "attempts", "token_cap", "concurrency", "timeout", "preset", "opening_words")
 
 
@@ -111,23 +107,6 @@ class Plan:
         seed = zlib.crc32(f"{self.options.seed} {order.human.story} {attempt}".encode()) >> 1
         return Request(prompt, seed, None if self.options.unedited else words)
 
-    def sampling(self, orders: list[Order], thinks: bool) -> Sampling:
-        given = self.options
-        longest = max((order.aim for order in orders), default=0) + SLACK_WORDS
-        enough = TOKENS_PER_WORD * longest
-        if given.base_url:
-            enough *= 2
-        if thinks:
-            enough += REASONING_TOKENS
-
-        return Sampling(
-            given.max_tokens or enough,
-            next(iter(given.temperature), None),
-            given.top_p,
-            given.frequency_penalty,
-            given.presence_penalty,
-        )
-
     def draft(self, order: Order, source: str, output: str) -> Text:
         return replace(
             order.human,
@@ -139,13 +118,6 @@ class Plan:
             unedited=self.options.unedited,
             attributes=dict(order.human.attributes),
         )
-
-    def estimate(self, orders: list[Order]) -> int:
-        """Tokens in and out, if every first try is usable."""
-        bodies = [order.human.body for order in orders if order.human.body]
-        per_word = sum(map(estimate_tokens, bodies)) / sum(map(count_words, bodies)) if bodies else 1.5
-        asked = sum(estimate_tokens(self.request(order, chat=True).prompt) for order in orders)
-        return asked + round(per_word * sum(order.aim + SLACK_WORDS for order in orders))
 
     def _opening_words(self) -> int:
         current = self.former_recipe.opening_words

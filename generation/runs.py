@@ -12,11 +12,12 @@ from django.db import transaction
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 
-from generation import side_effects
+from generation import budget, side_effects
+from generation.checks import falls_short
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
 from generation.sources import choose_source, claim_generator, find_generator
-from generation.writing import falls_short, write_drafts
+from generation.writing import write_drafts
 from whowrote.articles.layouts import source_name
 from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
@@ -74,7 +75,7 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
     source = _confirm_source(progress, plan)
     orders = plan.orders(source)
     if plan.options.base_url:
-        progress.show(estimate=plan.estimate(orders))
+        progress.show(estimate=budget.estimate(plan, orders))
 
     try:
         stories = [order.human.story for order in orders]
@@ -189,7 +190,7 @@ def _try_a_few(progress: Progress, plan: Plan) -> str:
     ]
     progress.show(samples=samples)
 
-    cost = f" and use about {plan.estimate(orders):,} tokens" if plan.options.base_url else ""
+    cost = f" and use about {budget.estimate(plan, orders):,} tokens" if plan.options.base_url else ""
     whole_run = f"The whole run would write {len(orders):,} articles{cost}."
     return f"Nothing was stored. {whole_run} {side_effects.forecast(plan)}"
 

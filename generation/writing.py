@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from django.conf import settings
 
+from generation import budget
 from generation.backends import Backend, Reply, Request
 from generation.backends.api import ApiBackend
+from generation.checks import falls_short, fault_of
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
-from whowrote.articles.text import marks, overlap
 from whowrote.articles.text.recipe import LeftOut, Text, prepare_one
 from whowrote.articles.text.sentences import count_words
 from whowrote.endpoints.client import Endpoint
@@ -85,7 +86,7 @@ def write_drafts(
     for attempt in range(most_attempts):
         requests = [plan.request(order, backend.chat, attempt) for order in orders]
         again = []
-        for index, reply in backend.write(requests, plan.sampling(orders, backend.thinks), tick):
+        for index, reply in backend.write(requests, budget.sampling(plan, orders, backend.thinks), tick):
             order = orders[index]
             draft = _draft(plan, order, source, requests[index], reply)
             attempts[order.human.story].add(draft, reply)
@@ -102,30 +103,13 @@ def write_drafts(
 
 def _draft(plan: Plan, order: Order, source: str, request: Request, reply: Reply) -> Draft:
     text = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
-    fault = _fault(text, reply, order)
+    fault = fault_of(text, reply, order)
     text = replace(text, left_out=LeftOut.FAILED if fault else "")
     return Draft(text, Provenance(request.prompt, request.seed, reply.model, fault))
 
 
-def falls_short(text: Text) -> bool:
-    """Under two thirds of its human text. Without a word range, nothing else holds it to that length."""
-    return not text.unedited and 3 * count_words(text.body) < 2 * (text.aim or 0)
-
-
 def _usable_words(text: Text) -> int:
     return 0 if text.left_out else count_words(text.body)
-
-
-def _fault(draft: Text, reply: Reply, order: Order) -> str:
-    if reply.finish == "refusal" or marks.REFUSAL.match(draft.original):
-        return "refused"
-    if reply.finish == "length" and (draft.left_out or draft.unedited or not draft.original):
-        return "cut off"
-    if not draft.original:
-        return "empty"
-    if draft.left_out:
-        return "too short"
-    return "copied" if overlap.is_copied(draft.body, [overlap.runs(order.human.original)]) else ""
 
 
 def _backend(options: GenerationOptions, revision: str | None) -> Backend:

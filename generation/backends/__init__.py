@@ -17,11 +17,19 @@ class Sampling:
 
 
 @dataclass(frozen=True)
+class Example:
+    prompt: str
+    answer: str
+
+
+@dataclass(frozen=True)
 class Request:
     prompt: str
     seed: int
     enough_words: int | None = None
     """Whatever follows this many words will be cut off, so a local model can stop there."""
+    system: str = ""
+    examples: tuple[Example, ...] = ()
 
 
 @dataclass(frozen=True)

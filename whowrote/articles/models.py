@@ -6,6 +6,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from whowrote.articles.text.kinds import DEFAULT_KIND, KIND_CHOICES
 from whowrote.articles.text.recipe import HUMAN, NO_RECIPE, SPLITS, LeftOut, Recipe, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.names import find_named
@@ -28,6 +29,7 @@ class Pool(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, editable=False, related_name="pools")
     name = models.CharField(max_length=100, unique=True)
     language = models.CharField(max_length=30, default="en", help_text="Of the articles, such as en, da or ru.")
+    kind = models.CharField("kind of text", max_length=20, choices=KIND_CHOICES, default=DEFAULT_KIND)
     stored_recipe = models.JSONField(null=True, editable=False)
     fixes = models.JSONField(default=list, editable=False, help_text="The audit's fixes that are in force.")
     created_at = models.DateTimeField("created", auto_now_add=True)
@@ -108,6 +110,11 @@ class Article(models.Model):
     left_out = models.CharField(max_length=40, blank=True, choices=[(why.value, why.value) for why in LeftOut])
     continues = models.TextField(blank=True, help_text="The human opening that the generator went on from.")
     aim = models.PositiveIntegerField(null=True, help_text="The words of the human text that it is cut to match.")
+    aim_layout = models.TextField(blank=True, editable=False, help_text="The layout of that human text.")
+    way = models.CharField(max_length=20, blank=True, editable=False, help_text="How it was written here.")
+    original_boundary = models.PositiveIntegerField(null=True, editable=False, help_text="In the original.")
+    boundary = models.PositiveIntegerField(null=True, editable=False, help_text="The characters that are human.")
+    given = models.PositiveIntegerField(default=0, editable=False, help_text="The characters that are marked as given.")
     unedited = models.BooleanField(default=False)
     generator = models.ForeignKey(Generator, models.RESTRICT, null=True, editable=False, related_name="articles")
     provenance = models.JSONField(default=dict, blank=True)
@@ -140,7 +147,19 @@ def body_fields(body: str) -> dict[str, Any]:
 class Snapshot(models.Model):
     """An article as it stood when a study took it. Nothing in the pool can change it."""
 
-    KEPT = ("key", "source", "story", "split", "headline", "subheading", "body", "generator_id", "attributes")
+    KEPT = (
+        "key",
+        "source",
+        "story",
+        "split",
+        "headline",
+        "subheading",
+        "body",
+        "boundary",
+        "given",
+        "generator_id",
+        "attributes",
+    )
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="snapshots")
     key = models.CharField(max_length=NAME_LENGTH)
@@ -151,6 +170,8 @@ class Snapshot(models.Model):
     subheading = models.TextField(blank=True)
     attributes = models.JSONField(default=dict)
     body = models.TextField()
+    boundary = models.PositiveIntegerField(null=True)
+    given = models.PositiveIntegerField(default=0)
     digest = models.CharField(max_length=64)
     generator = models.ForeignKey(Generator, models.RESTRICT, null=True, related_name="snapshots")
     binding = models.BooleanField(help_text="Taken by a real study, and not by a preview or a rehearsal.")

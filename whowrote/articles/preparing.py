@@ -10,6 +10,7 @@ from django.db import transaction
 
 from whowrote.articles.models import Pool, body_fields
 from whowrote.articles.text.changes import Changes, compare
+from whowrote.articles.text.kinds import kind_named
 from whowrote.articles.text.recipe import Recipe, RecipeOptions, Text, as_shown, prepare
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
@@ -75,3 +76,12 @@ def describe_pool(pool: Pool) -> str:
     return f"{pool} has {human:,} human and {usable.count() - human:,} machine articles." + (
         f" Left out: {reasons}." if reasons else ""
     )
+
+
+def change_kind(pool: Pool, kind: str) -> Changes:
+    """The recipe and the fixes were chosen for the former kind, so the pool starts again from its originals."""
+    before = pool.articles.texts()
+    if kind_named(kind).name != pool.kind:
+        Pool.objects.filter(pk=pool.pk).update(kind=kind)
+        prepare_pool(pool)
+    return compare(before, pool.articles.texts())

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from generation import side_effects
+from generation import budget, side_effects
 from generation.options import GenerationOptions
 from generation.planning import Plan
 from generation.runs import single_runs, start_generation
@@ -31,7 +31,9 @@ class Command(JobCommand):
                 self.stdout.write(side_effects.forecast(plan))
             if run.base_url:
                 trust_if_local(run.base_url)
-                self.stderr.write(f"All of {run.name} takes about {plan.estimate(plan.orders()):,} tokens.", str)
+                self.stderr.write(
+                    f"All of {run.name} takes about {budget.estimate(plan, plan.orders()):,} tokens.", str
+                )
             job = self.carry_out(partial(start_generation, found, run, sample=sample), queue=queue)
             for shown in job.details.get("samples", []):
                 self.stdout.write(f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {shown['machine']}")

@@ -94,6 +94,16 @@ class Text:
     lost_version: bool = False
     attributes: dict[str, str] = field(default_factory=dict)
     """Further facts about it, such as genre or writer. No participant ever sees one."""
+    way: str = ""
+    """How it was written here, such as from the headline or by polishing."""
+    aim_layout: str = ""
+    """The layout of the human text that it is made to match."""
+    original_boundary: int | None = None
+    """How many characters of the original are human, in a text that was imported with a boundary."""
+    boundary: int | None = None
+    """How many characters of the body are human, where a machine took over."""
+    given: int = 0
+    """How many characters of the body are an opening that both classes share, and that is marked so."""
 
     @property
     def is_machine(self) -> bool:
