@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from whowrote.articles.models import Pool
 from whowrote.articles.text import audit
+from whowrote.articles.text.confounds import Confound, find_confounds
 from whowrote.articles.text.fixes import Fix
 from whowrote.articles.text.recipe import Recipe, Text, as_shown
 from whowrote.jobs.models import Job
@@ -17,7 +18,18 @@ from whowrote.jobs.running import Progress
 from whowrote.server.file_cache import CachedResult
 
 QUICK_ARTICLES = 2500
-AUDITED_FIELDS = ("key", "source", "story", "split", "headline", "subheading", "digest", "left_out", "original")
+AUDITED_FIELDS = (
+    "key",
+    "source",
+    "story",
+    "split",
+    "headline",
+    "subheading",
+    "digest",
+    "left_out",
+    "original",
+    "attributes",
+)
 
 T = TypeVar("T")
 
@@ -27,12 +39,17 @@ class Audit:
     findings: list[audit.Finding]
     leaks: list[audit.Leak]
     style: list[audit.StyleMeans]
+    confounds: list[Confound]
+    """Warnings only: no fix changes them, and they keep no study from opening."""
 
     @classmethod
     def of(cls, texts: Sequence[Text], recipe: Recipe, language: str) -> "Audit":
         shown = as_shown(texts, recipe)
         return cls(
-            audit.find_giveaways(shown, language), audit.find_leaks(texts), audit.describe_style(shown, language)
+            audit.find_giveaways(shown, language),
+            audit.find_leaks(texts),
+            audit.describe_style(shown, language),
+            find_confounds(shown),
         )
 
     @property
@@ -55,6 +72,7 @@ class Audit:
                 for leak in self.leaks
             ],
             "style": [asdict(means) for means in self.style],
+            "confounds": [asdict(confound) for confound in self.confounds],
         }
 
 
@@ -79,7 +97,9 @@ def passes_audit(pool: Pool) -> bool:
 
 def run_audit(progress: Progress) -> str:
     progress.report(0.1, "Comparing the classes")
-    return f"The audit is done. Things to fix: {len(audit_pool(progress.job.pool).fixes)}."
+    found = audit_pool(progress.job.pool)
+    warnings = f" Warnings: {len(found.confounds)}." if found.confounds else ""
+    return f"The audit is done. Things to fix: {len(found.fixes)}.{warnings}"
 
 
 def is_at_hand(pool: Pool, *question: str) -> bool:

@@ -35,6 +35,8 @@ class Command(JobCommand):
 
         clean = "No giveaways found." if audit.has_both_classes else "Nothing to compare: the pool needs both classes."
         self.stdout.write("\n".join(audit.lines()) or clean)
+        for confound in audit.confounds:
+            self.stdout.write(f"Warning: {confound}.")
         if in_force := fixes_in_force(found):
             self.stdout.write(f"Fixes in force: {', '.join(in_force)}.")
         if not (options["trying"] or options["fix"]) or not (audit.fixes or only):
