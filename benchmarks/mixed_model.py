@@ -17,7 +17,7 @@ TRUTHS = {
 
 
 def reported(truth, slopes):
-    return f"{fmean(row['p'] < 0.05 for row in condition_effects(STUDIES, slopes=slopes, **truth)):.1%}"
+    return f"{fmean(row.p < 0.05 for row in condition_effects(STUDIES, slopes=slopes, **truth)):.1%}"
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """Articles with each judge's verdict, filtered by who was wrong."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from results.judges import MAJORITY
-from results.statistics.verdicts import UNDECIDED, credit, verdict_of
-from whowrote.articles.text.recipe import HUMAN
+from results.analysis import Analysis
+from results.analysis.difficulty import Difficulty
+from results.evidence.judges import HUMANS, MAJORITY
+from results.statistics.verdicts import UNDECIDED
 
 ARTICLE_FILTERS = {
     "": "All articles",
@@ -34,27 +33,41 @@ class ShownVerdict(NamedTuple):
     outcome: Outcome
 
 
-def browsed_articles(articles: Iterable[Mapping[str, Any]], wanted: str) -> list[dict[str, Any]]:
-    """The results' rows of articles that pass the filter `wanted`, each with its `verdicts`."""
-    rows = [{**article, "verdicts": _verdicts(article)} for article in articles]
-    return [row for row in rows if _passes(row["verdicts"], wanted)]
+class BrowsedItem(NamedTuple):
+    keys: tuple[str, ...]
+    """The ids of its texts."""
+    verdicts: list[ShownVerdict]
 
 
-def _verdicts(article: Mapping[str, Any]) -> list[ShownVerdict]:
-    scores = article["p_machine"]
-    credits = credit(np.array(article["source"] != HUMAN), verdict_of(np.array(list(scores.values()))))
-    return [
-        ShownVerdict(judge, score, OUTCOME_OF_CREDIT[earned])
-        for (judge, score), earned in zip(scores.items(), credits.tolist(), strict=True)
-    ]
+def browsed_items(analysis: Analysis, wanted: str) -> list[BrowsedItem]:
+    """Those that pass the filter `wanted`, hardest first."""
+    credit_by_judge = {
+        name: dict(zip(verdicts.item.tolist(), verdicts.correct.tolist(), strict=True))
+        for name, verdicts in analysis.evidence.verdicts.items()
+        if name != HUMANS
+    }
+
+    items = []
+    for row in analysis.findings(Difficulty).articles:
+        verdicts = [
+            ShownVerdict(judge, score, OUTCOME_OF_CREDIT[credit_by_judge[judge][row.item]])
+            for judge, score in row.p_machine.items()
+        ]
+        if _passes(verdicts, wanted):
+            items.append(BrowsedItem(analysis.evidence.subjects.items[row.item].keys, verdicts))
+    return items
 
 
-def _passes(verdicts: list[ShownVerdict], wanted: str) -> bool:
+def _passes(verdicts: Sequence[ShownVerdict], wanted: str) -> bool:
     people = {verdict.outcome for verdict in verdicts if verdict.judge == MAJORITY}
     detectors = {verdict.outcome for verdict in verdicts if verdict.judge != MAJORITY}
-    return {
-        "disagree": len(people | detectors) > 1,
-        "people": people == {Outcome.WRONG} and detectors == {Outcome.RIGHT},
-        "detectors": people == {Outcome.RIGHT} and Outcome.WRONG in detectors,
-        "all": people | detectors == {Outcome.WRONG},
-    }.get(wanted, True)
+    match wanted:
+        case "disagree":
+            return len(people | detectors) > 1
+        case "people":
+            return people == {Outcome.WRONG} and detectors == {Outcome.RIGHT}
+        case "detectors":
+            return people == {Outcome.RIGHT} and Outcome.WRONG in detectors
+        case "all":
+            return people | detectors == {Outcome.WRONG}
+    return True

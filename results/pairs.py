@@ -1,14 +1,13 @@
 """PAN's pairs in, and its answers out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from detectors.models import Run
 from detectors.runs import Report
 from detectors.saved import is_outside_range, prepare_for, score_with, unseen_by
-from results.statistics.pan import pan_metrics
+from results.statistics.pan import PanMetrics, pan_metrics
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.text.chances import first_is_machine
 from whowrote.articles.text.recipe import Text
@@ -16,15 +15,22 @@ from whowrote.tables.reader import File
 
 
 @dataclass(frozen=True)
-class Answers:
-    rows: list[dict[str, Any]]
-    metrics: dict[str, float] | None
+class PairAnswer:
+    id: str
+    is_human: float
+    """Above 0.5 if the second text is the human's."""
+
+
+@dataclass(frozen=True)
+class AnsweredPairs:
+    rows: list[PairAnswer]
+    metrics: PanMetrics | None
     remark: str
     """What the detector's recipe did to the texts, if anything."""
 
 
-def answer_pairs(run: Run, pairs: File, truth: File | None, report: Report) -> Answers:
-    """Each pair's answer, above 0.5 if its second text is the human's, and the metrics if the truth is given.
+def answer_pairs(run: Run, pairs: File, truth: File | None, report: Report) -> AnsweredPairs:
+    """Each pair's answer, and the metrics if the truth is given.
 
     A pair with a text that the detector was fitted on, or cannot judge, gets no answer: exactly 0.5.
     """
@@ -36,12 +42,18 @@ def answer_pairs(run: Run, pairs: File, truth: File | None, report: Report) -> A
         for n, row in enumerate(sheet.table.rows)
         for side in ("text1", "text2")
     ]
-    known = {each.text.key: each.p_machine for each in score_with(run, unseen_by(run, texts), report)[1]}
-    chances = np.array([known.get(text.key) for text in texts], dtype=float)
-    answers = first_is_machine(chances[0::2], chances[1::2])
-    labels = np.array([text.is_machine for _, text in sheet.texts()[0::2]]) if truth else None
-    rows = [{"id": key, "is_human": float(answer)} for key, answer in zip(ids, answers, strict=True)]
-    return Answers(rows, None if labels is None else pan_metrics(labels, answers), _remark(run, texts))
+
+    _, scored = score_with(run, unseen_by(run, texts), report)
+    by_key = {each.text.key: each.p_machine for each in scored}
+    p_machine = np.array([by_key.get(text.key) for text in texts], dtype=float)
+    answers = first_is_machine(p_machine[0::2], p_machine[1::2])
+    rows = [PairAnswer(key, float(answer)) for key, answer in zip(ids, answers, strict=True)]
+
+    metrics = None
+    if truth:
+        labels = np.array([text.is_machine for _, text in sheet.texts()[0::2]])
+        metrics = pan_metrics(labels, answers)
+    return AnsweredPairs(rows, metrics, _remark(run, texts))
 
 
 def _remark(run: Run, texts: list[Text]) -> str:

@@ -17,31 +17,33 @@ def start_planning(study: Study, assumptions: Assumptions) -> Job:
     quota = plan(study).quota if study.is_draft else design_of(study).quota
     if not quota.people:
         raise Refusal(f"{study} holds answers that were collected elsewhere. Copy it to plan a new one.")
+
     block = study.design.block
-    design = {
-        "articles": sum(quota.strata.values()) // block.kind.orders,
-        "people": quota.people,
-        "trials": quota.trials,
-        "share": float(block.share),
-        "conditions": len(study.design.conditions),
-    }
+    size = Size(
+        articles=sum(quota.strata.values()) // block.kind.orders,
+        people=quota.people,
+        trials=quota.trials,
+        conditions=len(study.design.conditions),
+        share=float(block.share),
+    )
     return create_job(
         "plan",
         f"Power of {study}",
         study.pool,
         study_id=study.pk,
-        design=design,
+        design=dataclasses.asdict(size),
         assumptions=dataclasses.asdict(assumptions),
     )
 
 
 def run_planning(progress: Progress, study_id: int, design: dict[str, Any], assumptions: dict[str, Any]) -> str:
-    given = build(Assumptions, assumptions)
-    found = plan_sizes(Size(**design), given, lambda share: progress.report(share, "Simulating studies"))
-    progress.show(**found, wanted=given.power)
-    own = found["design"]
-    effect = "a difference between two conditions" if design["conditions"] > 1 else "accuracy above chance"
+    size, given = Size(**design), build(Assumptions, assumptions)
+    found = plan_sizes(size, given, lambda share: progress.report(share, "Simulating studies"))
+    progress.show(**dataclasses.asdict(found), wanted=given.power)
+
+    planned = found.design
+    effect = "a difference between two conditions" if size.conditions > 1 else "accuracy above chance"
     return (
-        f"With {own['articles']:,} articles and {own['participants']:,} participants, {own['power']:.0%} of "
+        f"With {planned.articles:,} articles and {planned.participants:,} participants, {planned.power:.0%} of "
         f"{given.simulations:,} simulated studies find {effect} of {given.effect:g} points."
     )

@@ -1,48 +1,48 @@
 """A mixed model's fit, kept under a digest of its exact data and of the code that fitted it."""
 
+import dataclasses
+import hashlib
 import inspect
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
 from django.conf import settings
 
-from results.statistics import formula, mixed
+from results.statistics import mixed
+from results.statistics.formula import Formula
+from whowrote.options import parse
 from whowrote.server.file_cache import CachedResult
 
 QUICK_ANSWERS = 20_000
 QUICK_WORK = 4_000_000
 """Answers times crossed random effects. This many take a few seconds."""
-METHOD = [inspect.getsource(module) for module in (formula, mixed)]
+METHOD = inspect.getsource(mixed)
 
 
 class StoredModel:
-    def __init__(
-        self,
-        correct: np.ndarray,
-        factors: Mapping[str, Sequence[Any]],
-        groups: Mapping[str, np.ndarray],
-        baselines: Mapping[str, Sequence[str]],
-        *,
-        slopes: bool,
-    ) -> None:
-        self.formula = formula.choose_formula(correct, factors, groups, baselines, slopes=slopes)
-        self.fit = partial(mixed.fit_mixed_model, correct, factors, groups, baselines, slopes=slopes)
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        inputs = {
+            "method": METHOD,
+            "formula": formula.written(),
+            "degrees_of_freedom": formula.degrees_of_freedom,
+            "notes": formula.notes,
+            "correct": _digest(formula.correct),
+            "levels": [repr(term.levels) for term in formula.terms],
+            "terms": [_digest(term.codes) for term in formula.terms],
+            "groups": [_digest(effect.codes) for effect in formula.random_effects],
+        }
+        self.kept = CachedResult(settings.CACHE / "mixed-models", inputs)
 
-        levels = {name: [repr(level) for level in values] for name, values in factors.items()}
-        members = {name: codes.tolist() for name, codes in groups.items()}
-        self.kept = CachedResult(
-            settings.CACHE / "mixed-models", [METHOD, slopes, correct.tolist(), levels, members, baselines]
-        )
-
-    @property
-    def slow(self) -> bool:
+    def is_quick(self) -> bool:
+        """Whether it is kept, is small, or is so large that it is refused at once."""
         answers, crossed = len(self.formula.correct), self.formula.crossed_size
-        return crossed <= mixed.MOST_CROSSED and (answers > QUICK_ANSWERS or answers * crossed > QUICK_WORK)
+        is_small = answers <= QUICK_ANSWERS and answers * crossed <= QUICK_WORK
+        return is_small or crossed > mixed.MOST_CROSSED or self.kept.exists()
 
-    def result(self, *, patient: bool) -> dict[str, Any]:
-        if self.slow and not patient and not self.kept.exists():
-            waiting = mixed.no_model("A model of this size is fitted by a worker, when you ask for it.")
-            return waiting | {"waiting": True}
-        return self.kept.outcome(self.fit)
+    def fitted(self) -> mixed.FittedModel:
+        stored = self.kept.outcome(lambda: dataclasses.asdict(mixed.fit_mixed_model(self.formula)))
+        return parse(mixed.FittedModel, stored)
+
+
+def _digest(values: np.ndarray) -> str:
+    return hashlib.sha256(values.astype(float).tobytes()).hexdigest()

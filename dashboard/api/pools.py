@@ -32,7 +32,7 @@ from generation.models import TunedModel
 from generation.options import GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
 from generation.tuning import start_tuning
-from results.leaderboard import pool_results
+from results.analysis import PoolAnalysis
 from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.editing import save_article, settle
 from whowrote.articles.exporting import article_rows
@@ -194,7 +194,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
     @get()
     def results(self, request: Request, pk: str) -> Response:
-        return Response(pool_results(self.get_object()))
+        return Response(PoolAnalysis(self.get_object()).as_json())
 
 
 class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):

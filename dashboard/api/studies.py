@@ -28,9 +28,10 @@ from experiments.survey.rehearsal import start_rehearsal
 from results.analysis import Analysis
 from results.fitting import start_fitting
 from results.planning import start_planning
-from results.report import report_html
+from results.plans import plan_for
+from results.report.document import report_html
 from results.statistics.power import Assumptions
-from results.views import package_download
+from results.views.downloads import package_download
 from whowrote.articles.models import Pool
 from whowrote.options import build, describe
 from whowrote.options.serializers import KnownKeysOnly, nested_serializer, options_serializer, serializer_of
@@ -142,8 +143,8 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
     @starts_jobs(ViewSerializer)
     def fit(self, request: Request, pk: str) -> Response:
         """Fit a mixed model that is too large to wait for."""
-        analysis = self._analysis()
-        return queued(start_fitting(analysis.study, analysis.view))
+        study = self.get_object()
+        return queued(start_fitting(study, plan_for(study, self.given(ViewSerializer))))
 
     @get(ExportSerializer, "text/csv")
     def export(self, request: Request, pk: str) -> Any:
@@ -162,7 +163,8 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateMod
 
     @get(PackageSerializer, "application/zip")
     def package(self, request: Request, pk: str) -> Any:
-        return package_download(self._analysis(), articles=self.given(PackageSerializer)["texts"])
+        return package_download(self._analysis(), with_texts=self.given(PackageSerializer)["texts"])
 
     def _analysis(self) -> Analysis:
-        return Analysis(self.get_object(), build(AnalysisPlan, self.given(ViewSerializer)))
+        study = self.get_object()
+        return Analysis(study, plan_for(study, self.given(ViewSerializer)))

@@ -1,54 +1,79 @@
 """ROC, calibration and learning."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from results.statistics.estimates import Estimate
-from results.statistics.verdicts import Verdicts, rate
+from results.statistics.estimates import Estimate, Measure
+from results.statistics.verdicts import Verdicts
 
 ROC_POINTS = 200
 BINS = 5
 
 
-def roc(verdicts: Verdicts) -> dict[str, Any] | None:
-    """The curve, and the true positives at thresholds that keep the false positives within 1% and 5%."""
+@dataclass(frozen=True)
+class Roc:
+    false_positive_rate: list[float]
+    true_positive_rate: list[float]
+    tpr_at_1: float
+    """At the best threshold that keeps the false positives within 1%."""
+    tpr_at_5: float
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    p_machine: float
+    machine: float
+    """The share that really is machine."""
+    n: int
+
+
+@dataclass(frozen=True)
+class AccuracyAtLevel:
+    level: int
+    n: int
+    accuracy: Measure
+
+
+def roc(verdicts: Verdicts) -> Roc | None:
     if not verdicts.has_scores:
         return None
-    thresholds = np.append(np.inf, np.unique(verdicts.score)[::-1])
-    sides = (np.sort(verdicts.score[verdicts.is_machine == side]) for side in (False, True))
-    false, true = ((len(scores) - np.searchsorted(scores, thresholds)) / len(scores) for scores in sides)
+    # scikit-learn takes most of a second to import, and a process that shows no results does not need it.
+    from sklearn.metrics import roc_curve
+
+    false, true, _ = roc_curve(verdicts.is_machine, verdicts.score, drop_intermediate=False)
     shown = np.unique(np.linspace(0, len(false) - 1, ROC_POINTS).round().astype(int))
-    return {
-        "false_positive_rate": false[shown].tolist(),
-        "true_positive_rate": true[shown].tolist(),
-        "tpr_at_1": float(true[false <= 0.01].max()),
-        "tpr_at_5": float(true[false <= 0.05].max()),
-    }
+    return Roc(
+        false_positive_rate=false[shown].tolist(),
+        true_positive_rate=true[shown].tolist(),
+        tpr_at_1=float(true[false <= 0.01].max()),
+        tpr_at_5=float(true[false <= 0.05].max()),
+    )
 
 
-def calibration(verdicts: Verdicts) -> list[dict[str, float]]:
-    """For bins of p_machine, the share that really is machine, with the classes weighted alike."""
+def calibration(verdicts: Verdicts) -> list[CalibrationBin]:
+    """Bins of p_machine with the classes weighted alike, which scikit-learn's curve cannot do."""
     if not verdicts.has_scores:
         return []
-    weights = 1 / np.where(verdicts.is_machine, verdicts.is_machine.sum(), (~verdicts.is_machine).sum())
-    bins = np.minimum(BINS - 1, (verdicts.score * BINS).astype(int))
-    return [
-        {
-            "p_machine": float(np.average(verdicts.score[own], weights=weights[own])),
-            "machine": float(np.average(verdicts.is_machine[own], weights=weights[own])),
-            "n": int(own.sum()),
-        }
-        for own in (bins == number for number in np.unique(bins))
-    ]
+    machines = np.count_nonzero(verdicts.is_machine)
+    weights = 1 / np.where(verdicts.is_machine, machines, len(verdicts) - machines)
+    numbers = np.minimum(BINS - 1, (verdicts.score * BINS).astype(int))
+
+    bins = []
+    for number in np.unique(numbers):
+        inside = numbers == number
+        p_machine = np.average(verdicts.score[inside], weights=weights[inside])
+        machine = np.average(verdicts.is_machine[inside], weights=weights[inside])
+        bins.append(CalibrationBin(float(p_machine), float(machine), int(np.count_nonzero(inside))))
+    return bins
 
 
-def accuracy_by(verdicts: Verdicts, levels: np.ndarray, name: str) -> list[dict[str, Any]]:
+def accuracy_by(verdicts: Verdicts, levels: np.ndarray) -> list[AccuracyAtLevel]:
     """The share of right answers at each level, such as each point of confidence."""
     rows = []
     for level in np.unique(levels[~np.isnan(levels)]):
-        own = verdicts.where(levels == level)
-        rows.append({name: int(level), "n": len(own), **rate("accuracy", own.mean(own.correct))})
+        at_level = verdicts.where(levels == level)
+        rows.append(AccuracyAtLevel(int(level), len(at_level), Measure.rate(at_level.mean(at_level.correct))))
     return rows
 
 

@@ -9,9 +9,9 @@ and never less than either of the first two. Quantiles are Student's, with the s
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -20,7 +20,14 @@ LEVEL = 0.95
 NOBODY = -1
 """The participant of a detector's verdict."""
 
+NO_VARIANCE = 1e-20
+
 Interval = tuple[float, float] | None
+
+
+class Spread(NamedTuple):
+    variance: float
+    degrees_of_freedom: int
 
 
 @dataclass(frozen=True)
@@ -40,31 +47,35 @@ class Estimate:
         )
 
     @cached_property
-    def spread(self) -> tuple[float, int]:
-        """The variance and its degrees of freedom."""
-        by_story, stories = _clustered(self.influence, self.story)
-        own = self.person != NOBODY
-        by_person, people = _clustered(self.influence[own], self.person[own])
-        if people < 2:
-            return by_story, stories - 1
-        by_verdict = float(np.sum(self.influence[own] ** 2))
-        return max(by_story + by_person - by_verdict, by_story, by_person), min(stories, people) - 1
+    def spread(self) -> Spread:
+        by_story = _clustered(self.influence, self.story)
+        by_people = self.person != NOBODY
+        by_person = _clustered(self.influence[by_people], self.person[by_people])
+        if by_person.degrees_of_freedom < 1:
+            return by_story
+
+        by_verdict = float(np.sum(self.influence[by_people] ** 2))
+        two_way = by_story.variance + by_person.variance - by_verdict
+        return Spread(
+            max(two_way, by_story.variance, by_person.variance),
+            min(by_story.degrees_of_freedom, by_person.degrees_of_freedom),
+        )
 
     @property
     def quantile(self) -> float:
-        return float(stdtrit(self.spread[1], (1 + LEVEL) / 2))
+        return float(stdtrit(self.spread.degrees_of_freedom, (1 + LEVEL) / 2))
 
     @cached_property
     def effective_count(self) -> float:
         """How many independent verdicts would give a rate this variance."""
         variance, freedom = self.spread
-        if variance < 1e-20 or not 0 < self.value < 1:
+        if variance < NO_VARIANCE or not 0 < self.value < 1:
             return freedom + 1
         return min(len(self.influence), self.value * (1 - self.value) / variance)
 
     def rate_interval(self) -> Interval:
         """Wilson's interval at the effective count, which stays within 0 and 1 and has width at both."""
-        if self.spread[1] < 1:
+        if self.spread.degrees_of_freedom < 1:
             return None
         pull = self.quantile**2 / self.effective_count
         centre = (self.value + pull / 2) / (1 + pull)
@@ -76,28 +87,53 @@ class Estimate:
         return self._two_sided(2 * (self.value - 0.5) * math.sqrt(self.effective_count))
 
     def interval(self) -> Interval:
-        if self.spread[1] < 1 or self.spread[0] < 1e-20:
+        if self.spread.degrees_of_freedom < 1 or self.spread.variance < NO_VARIANCE:
             return None
-        half = self.quantile * math.sqrt(self.spread[0])
+        half = self.quantile * math.sqrt(self.spread.variance)
         return self.value - half, self.value + half
 
     def p_against_zero(self) -> float | None:
-        return self._two_sided(self.value / math.sqrt(self.spread[0])) if self.interval() else None
+        return self._two_sided(self.value / math.sqrt(self.spread.variance)) if self.interval() else None
 
     def _two_sided(self, t: float) -> float | None:
-        return float(2 * stdtr(self.spread[1], -abs(t))) if self.spread[1] >= 1 else None
+        if self.spread.degrees_of_freedom < 1:
+            return None
+        return float(2 * stdtr(self.spread.degrees_of_freedom, -abs(t)))
 
 
-def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    adjusted: list[float | None] = [None] * len(p_values)
-    known = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
-    highest = 0.0
-    for rank, (p, index) in enumerate(known):
-        adjusted[index] = highest = max(highest, min(1.0, p * (len(known) - rank)))
-    return adjusted
+@dataclass(frozen=True)
+class Measure:
+    """A figure with its 95% interval. What cannot be estimated is None."""
+
+    value: float | None = None
+    interval: Interval = None
+
+    @classmethod
+    def rate(cls, estimate: Estimate | None) -> "Measure":
+        """Of something that lies between 0 and 1."""
+        return cls(estimate.value, estimate.rate_interval()) if estimate else cls()
+
+    @classmethod
+    def symmetric(cls, estimate: Estimate | None) -> "Measure":
+        return cls(estimate.value, estimate.interval()) if estimate else cls()
 
 
-def _clustered(influence: np.ndarray, clusters: np.ndarray) -> tuple[float, int]:
+@dataclass(frozen=True)
+class Contrast:
+    """A difference, tested against zero."""
+
+    difference: float
+    interval: Interval
+    p: float | None
+
+    @classmethod
+    def of(cls, estimate: Estimate) -> "Contrast":
+        return cls(estimate.value, estimate.interval(), estimate.p_against_zero())
+
+
+def _clustered(influence: np.ndarray, clusters: np.ndarray) -> Spread:
     count = int(np.count_nonzero(np.bincount(clusters)))
+    if count < 2:
+        return Spread(0.0, count - 1)
     totals = np.bincount(clusters, influence)
-    return (float(totals @ totals) * count / (count - 1) if count > 1 else 0.0), count
+    return Spread(float(totals @ totals) * count / (count - 1), count - 1)

@@ -85,7 +85,7 @@ def choose_formula(
     """`factors` holds each answer's level, None or MASKED. The baseline is the lowest, unless `baselines` has it."""
     usable, kept, notes = _usable_factors(factors, len(correct))
     terms = [_term(name, values[kept], baselines.get(name, ())) for name, values in usable.items()]
-    intercepts = [RandomEffect(name, "", _numbered(members[kept])) for name, members in groups.items()]
+    intercepts = [RandomEffect(name, "", numbered(members[kept])) for name, members in groups.items()]
     if not slopes:
         return Formula(correct[kept], terms, intercepts, [], None, notes)
 
@@ -127,9 +127,11 @@ def _usable_factors(
             unanswered, masked = _without_level(usable, answers)
 
     if masked.any():
-        notes.append(f"{masked.sum():,} answers are left out because masking hides a term's value for them.")
+        notes.append(
+            f"{np.count_nonzero(masked):,} answers are left out because masking hides a term's value for them."
+        )
     if unanswered.any():
-        notes.append(f"{unanswered.sum():,} answers are left out because a term has no value for them.")
+        notes.append(f"{np.count_nonzero(unanswered):,} answers are left out because a term has no value for them.")
     return usable, ~unanswered & ~masked, notes
 
 
@@ -137,8 +139,8 @@ def _without_level(factors: Mapping[str, np.ndarray], answers: int) -> tuple[np.
     """The answers that lack a value, and those that only masking rules out."""
     unanswered, masked = np.zeros(answers, dtype=bool), np.zeros(answers, dtype=bool)
     for values in factors.values():
-        unanswered |= np.array([value is None for value in values], dtype=bool)
-        masked |= np.array([value is Withheld.MASKED for value in values], dtype=bool)
+        unanswered |= np.equal(values, np.array(None))
+        masked |= np.equal(values, np.array(Withheld.MASKED))
     return unanswered, masked & ~unanswered
 
 
@@ -153,5 +155,6 @@ def _term(name: str, values: np.ndarray, first: Sequence[str]) -> Term:
     return Term(name, levels, np.array([code_of[value] for value in values], dtype=int))
 
 
-def _numbered(members: np.ndarray) -> np.ndarray:
+def numbered(members: np.ndarray) -> np.ndarray:
+    """Each one's place among the distinct values, sorted."""
     return np.unique(members, return_inverse=True)[1]

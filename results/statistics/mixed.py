@@ -2,14 +2,13 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from results.statistics.estimates import LEVEL
-from results.statistics.formula import Formula, RandomEffect, choose_formula
+from results.statistics.estimates import LEVEL, Measure
+from results.statistics.formula import Formula, RandomEffect
 
 FEWEST_GROUPS = 5
 MOST_LEVELS = 30
@@ -18,28 +17,59 @@ SMALLEST_SD = 1e-4
 MOST_CROSSED = 2500
 
 
-def fit_mixed_model(
-    correct: np.ndarray,
-    factors: Mapping[str, Sequence[Any]],
-    groups: Mapping[str, np.ndarray],
-    baselines: Mapping[str, Sequence[str]],
-    *,
-    slopes: bool = True,
-) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    se: float
+    p: float
+    odds_ratio: Measure
+
+
+@dataclass(frozen=True)
+class InterceptSpread:
+    group: str
+    sd: float
+
+
+@dataclass(frozen=True)
+class SlopeSpread:
+    group: str
+    term: str
+    sd: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
     """Where the model cannot be estimated there are no terms, and `problem` says why."""
-    formula = choose_formula(correct, factors, groups, baselines, slopes=slopes)
+
+    terms: list[Coefficient] = field(default_factory=list)
+    random: list[InterceptSpread] = field(default_factory=list)
+    slopes: list[SlopeSpread] = field(default_factory=list)
+    problem: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedModel(Fit):
+    formula: str
+    n: int
+    degrees_of_freedom: int | None
+
+
+def fit_mixed_model(formula: Formula) -> FittedModel:
     problem = _obstacle(formula)
-    result = no_model(problem) if problem else _fit(formula)
-    return result | {
-        "formula": formula.written(),
-        "n": len(formula.correct),
-        "degrees_of_freedom": formula.degrees_of_freedom,
-        "notes": formula.notes + result["notes"],
-    }
-
-
-def no_model(problem: str) -> dict[str, Any]:
-    return {"terms": [], "random": [], "slopes": [], "problem": problem, "notes": []}
+    fit = Fit(problem=problem) if problem else _fit(formula)
+    return FittedModel(
+        terms=fit.terms,
+        random=fit.random,
+        slopes=fit.slopes,
+        problem=fit.problem,
+        notes=formula.notes + fit.notes,
+        formula=formula.written(),
+        n=len(formula.correct),
+        degrees_of_freedom=formula.degrees_of_freedom,
+    )
 
 
 def _obstacle(formula: Formula) -> str | None:
@@ -81,11 +111,11 @@ def _columns(formula: Formula) -> dict[str, np.ndarray]:
     }
 
 
-def _fit(formula: Formula) -> dict[str, Any]:
+def _fit(formula: Formula) -> Fit:
     try:
         import glmm
     except ModuleNotFoundError:
-        return no_model("The glmm library has no build for this processor. The replication package refits it in R.")
+        return Fit(problem="The glmm library has no build for this processor. The replication package refits it in R.")
 
     # Plain names, since a level's own name could be read as part of the formula.
     columns = _columns(formula)
@@ -98,21 +128,17 @@ def _fit(formula: Formula) -> dict[str, Any]:
     with warnings.catch_warnings(action="ignore"):
         fit = glmm.fit({"y": formula.correct.astype(float)} | fixed | groups, written, "binomial")
     if not fit.converged or not np.all(np.asarray(fit.se) < LARGEST_SE):
-        return no_model("The fit did not converge. There are too few answers for this many terms.")
+        return Fit(problem="The fit did not converge. There are too few answers for this many terms.")
 
     sd = {random[name].name: math.sqrt(variance) for (name, _), variance in zip(fit.re_groups, fit.tau2, strict=True)}
     coefficients = zip(["(Intercept)", *columns], fit.beta, fit.se, strict=True)
-    return {
-        "terms": [_coefficient(*each, formula.degrees_of_freedom or math.inf) for each in coefficients],
-        "random": [{"group": effect.group, "sd": sd[effect.name]} for effect in formula.intercepts],
+    return Fit(
+        terms=[_coefficient(*each, formula.degrees_of_freedom or math.inf) for each in coefficients],
+        random=[InterceptSpread(effect.group, sd[effect.name]) for effect in formula.intercepts],
         # A slope is the difference between two levels' departures, and so has twice their variance.
-        "slopes": [
-            {"group": effect.group, "term": effect.term, "sd": math.sqrt(2) * sd[effect.name]}
-            for effect in formula.slopes
-        ],
-        "problem": None,
-        "notes": [_no_variance(effect) for effect in formula.random_effects if sd[effect.name] < SMALLEST_SD],
-    }
+        slopes=[SlopeSpread(effect.group, effect.term, math.sqrt(2) * sd[effect.name]) for effect in formula.slopes],
+        notes=[_no_variance(effect) for effect in formula.random_effects if sd[effect.name] < SMALLEST_SD],
+    )
 
 
 def _no_variance(effect: RandomEffect) -> str:
@@ -120,13 +146,12 @@ def _no_variance(effect: RandomEffect) -> str:
     return f"The variance between {effect.group}s{subject} is estimated as zero."
 
 
-def _coefficient(name: str, estimate: float, se: float, freedom: float) -> dict[str, Any]:
+def _coefficient(name: str, estimate: float, se: float, freedom: float) -> Coefficient:
     half = float(stdtrit(freedom, (1 + LEVEL) / 2)) * se
-    return {
-        "term": name,
-        "estimate": float(estimate),
-        "se": float(se),
-        "p": float(2 * stdtr(freedom, -abs(estimate / se))),
-        "odds_ratio": math.exp(estimate),
-        "odds_ratio_interval": (math.exp(estimate - half), math.exp(estimate + half)),
-    }
+    return Coefficient(
+        term=name,
+        estimate=float(estimate),
+        se=float(se),
+        p=float(2 * stdtr(freedom, -abs(estimate / se))),
+        odds_ratio=Measure(math.exp(estimate), (math.exp(estimate - half), math.exp(estimate + half))),
+    )

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from results.statistics.estimates import Estimate
 from results.statistics.verdicts import Verdicts
 from whowrote.errors import Refusal
 from whowrote.options import option
@@ -67,6 +67,29 @@ class Size:
     share: float = 0.5
 
 
+@dataclass(frozen=True)
+class DesignPower:
+    articles: int
+    participants: int
+    power: float
+
+
+@dataclass(frozen=True)
+class SizePower:
+    articles: int
+    judgments: int
+    participants: int
+    power: float
+    enough: bool
+
+
+@dataclass(frozen=True)
+class PowerPlan:
+    design: DesignPower
+    sizes: list[SizePower]
+    """For several numbers of articles, the fewest participants that reach the wanted power."""
+
+
 def simulate(
     accuracies: list[float], size: Size, given: Assumptions, chance: np.random.Generator
 ) -> Iterator[list[Verdicts]]:
@@ -75,53 +98,77 @@ def simulate(
     levels = [intercept_for(each, math.hypot(given.article_sd, given.participant_sd, varying)) for each in accuracies]
     person = np.repeat(np.arange(size.people), size.trials)
     machine = np.diff(np.floor(np.arange(len(person) + 1) * size.share)) > 0
+    machine_trials = int(np.count_nonzero(machine))
     by_machines = min(size.articles - 1, max(1, round(size.articles * size.share)))
-    sides = [(machine, np.arange(by_machines)), (~machine, np.arange(by_machines, size.articles))]
+    machine_articles, human_articles = np.arange(by_machines), np.arange(by_machines, size.articles)
+
     while True:
         ease = chance.normal(0, given.article_sd, size.articles)
         arms = []
         for arm, level in enumerate(levels):
             item = np.empty(len(person), int)
-            for side, own in sides:
-                item[side] = chance.permuted(np.tile(own, (side.sum() // len(own) + 1, 1)), axis=1).ravel()[
-                    : side.sum()
-                ]
+            item[machine] = _dealt(machine_articles, machine_trials, chance)
+            item[~machine] = _dealt(human_articles, len(person) - machine_trials, chance)
+
             skill = chance.normal(0, given.participant_sd, size.people)
             odds = level + (ease + chance.normal(0, varying, size.articles))[item] + skill[person]
-            said = (chance.random(len(item)) < expit(odds)) == machine
-            arms.append(Verdicts(item, item, person + arm * size.people, machine, said, np.full(len(item), np.nan)))
+            right = chance.random(len(item)) < expit(odds)
+            verdicts = Verdicts(
+                item=item,
+                story=item,
+                person=person + arm * size.people,
+                is_machine=machine,
+                said_machine=(right == machine).astype(float),
+                correct=right.astype(float),
+                score=np.full(len(item), np.nan),
+            )
+            arms.append(verdicts)
         yield arms
 
 
 def power_of(size: Size, given: Assumptions) -> float:
     """With more than two conditions, the test is corrected for every pair of them."""
     accuracies = [50 + given.effect] if size.conditions == 1 else [given.accuracy, given.accuracy + given.effect]
-    if accuracies[-1] >= 100:
+    if max(accuracies) >= 100:
         raise Refusal("The accuracy and the effect add up to 100% or more.")
+
     studies = simulate([each / 100 for each in accuracies], size, given, np.random.default_rng(given.seed))
-    found = 0
-    for arms in islice(studies, given.simulations):
-        if estimates := [estimate for arm in arms if (estimate := arm.balanced_accuracy())]:
-            p = (estimates[1] - estimates[0]).p_against_zero() if estimates[1:] else estimates[0].p_against_chance()
-            found += p is not None and p < ALPHA / max(1, math.comb(size.conditions, 2))
-    return found / given.simulations
+    threshold = ALPHA / max(1, math.comb(size.conditions, 2))
+    p_values = (_p_value(arms) for arms in islice(studies, given.simulations))
+    significant = [p for p in p_values if p is not None and p < threshold]
+    return len(significant) / given.simulations
 
 
-def plan_sizes(size: Size, given: Assumptions, tick: Callable[[float], None]) -> dict[str, Any]:
-    """This design's power, and for several numbers of articles the fewest participants that reach the wanted power."""
+def plan_sizes(size: Size, given: Assumptions, tick: Callable[[float], None]) -> PowerPlan:
     counts = sorted({size.articles, *(count for count in (48, 96, 192, 384) if count >= size.trials)})
 
     @cache
-    def row(articles: int, judgments: int) -> dict[str, Any]:
+    def power_with(articles: int, judgments: int) -> SizePower:
         tick(counts.index(articles) / len(counts))
         people = max(2, math.ceil(articles * judgments / size.trials))
         power = power_of(replace(size, articles=articles, people=people), given)
-        told = {"articles": articles, "judgments": judgments, "participants": people * size.conditions}
-        return told | {"power": power, "enough": power >= given.power / 100}
+        return SizePower(articles, judgments, people * size.conditions, power, enough=power >= given.power / 100)
 
-    def smallest(articles: int) -> dict[str, Any]:
+    def smallest(articles: int) -> SizePower:
         judgments = range(1, max(2, MOST_ANSWERS // articles))
-        return row(articles, 1 + bisect_left(judgments, True, key=lambda each: row(articles, each)["enough"]))
+        too_few = bisect_left(judgments, True, key=lambda each: power_with(articles, each).enough)
+        return power_with(articles, too_few + 1)
 
-    own = {"articles": size.articles, "participants": size.people * size.conditions, "power": power_of(size, given)}
-    return {"design": own, "sizes": list(map(smallest, counts))}
+    design = DesignPower(size.articles, size.people * size.conditions, power_of(size, given))
+    return PowerPlan(design, [smallest(articles) for articles in counts])
+
+
+def _dealt(articles: np.ndarray, trials: int, chance: np.random.Generator) -> np.ndarray:
+    """Round after round of all the articles, each in a new order."""
+    rounds = np.tile(articles, (trials // len(articles) + 1, 1))
+    return chance.permuted(rounds, axis=1).ravel()[:trials]
+
+
+def _p_value(arms: list[Verdicts]) -> float | None:
+    """Of one condition against chance, or of the difference between two."""
+    match [arm.balanced_accuracy() for arm in arms]:
+        case [Estimate() as only]:
+            return only.p_against_chance()
+        case [Estimate() as first, Estimate() as second]:
+            return (second - first).p_against_zero()
+    return None

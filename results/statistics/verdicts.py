@@ -1,31 +1,20 @@
-"""A judge's verdicts, and the rates of the side-by-side table."""
+"""A judge's verdicts, and the estimates that can be made from them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from results.statistics.estimates import Estimate
+from results.statistics.estimates import NOBODY, Estimate
 
+STEP = 1e-7
+"""For numerical derivatives."""
 UNDECIDED = 0.5
 """A verdict that is half "machine" and half "human", and so half right."""
 
-Formula = Callable[[float, float], float]
+RecallFormula = Callable[[float, float], float]
 """Of the recall on human articles and the recall on machine articles."""
-
-
-def verdict_of(p_machine: np.ndarray) -> np.ndarray:
-    """1 for machine and 0 for human. A tied vote, an abstention and any other exact 0.5 are undecided."""
-    return np.select([p_machine > 0.5, p_machine < 0.5], [1.0, 0.0], UNDECIDED)
-
-
-def credit(is_machine: np.ndarray, said_machine: np.ndarray) -> np.ndarray:
-    """1 for a right verdict, 0 for a wrong one and a half for an undecided one."""
-    said = said_machine.astype(float)
-    return np.where(is_machine, said, 1 - said)
 
 
 @dataclass(frozen=True)
@@ -38,18 +27,32 @@ class Verdicts:
     is_machine: np.ndarray
     said_machine: np.ndarray
     """1, 0 or UNDECIDED."""
+    correct: np.ndarray
+    """1, 0 or UNDECIDED."""
     score: np.ndarray
     """Higher means machine. NaN where there is none."""
+
+    @classmethod
+    def of_scores(
+        cls, item: np.ndarray, story: np.ndarray, is_machine: np.ndarray, p_machine: np.ndarray
+    ) -> "Verdicts":
+        """A tied vote, an abstention and any other exact 0.5 are undecided."""
+        said_machine = np.select([p_machine > 0.5, p_machine < 0.5], [1.0, 0.0], UNDECIDED)
+        return cls(
+            item=item,
+            story=story,
+            person=np.full(len(item), NOBODY),
+            is_machine=is_machine,
+            said_machine=said_machine,
+            correct=np.where(is_machine, said_machine, 1 - said_machine),
+            score=p_machine,
+        )
 
     def __len__(self) -> int:
         return len(self.item)
 
     def where(self, chosen: np.ndarray) -> "Verdicts":
         return replace(self, **{field.name: getattr(self, field.name)[chosen] for field in fields(self)})
-
-    @cached_property
-    def correct(self) -> np.ndarray:
-        return credit(self.is_machine, self.said_machine)
 
     @cached_property
     def undecided(self) -> np.ndarray:
@@ -70,35 +73,38 @@ class Verdicts:
     def mean(self, values: np.ndarray) -> Estimate:
         return Estimate(float(values.mean()), (values - values.mean()) / len(values), self.story, self.person)
 
-    def recall(self, machine: bool) -> Estimate | None:
-        own = self.where(self.is_machine == machine)
-        return own.mean(own.correct) if len(own) else None
+    def recall(self, *, machine: bool) -> Estimate | None:
+        of_class = self.where(self.is_machine == machine)
+        return of_class.mean(of_class.correct) if len(of_class) else None
 
-    def of_recalls(self, formula: Formula, values: np.ndarray | None = None) -> Estimate | None:
+    def of_recalls(self, formula: RecallFormula, values: np.ndarray | None = None) -> Estimate | None:
         """Any smooth function of the two recalls, or of the two classes' means of `values`, linearised."""
-        values = self.correct if values is None else values
         if not self.has_both_classes:
             return None
-        sides = [~self.is_machine, self.is_machine]
-        human, machine = recalls = [float(values[side].mean()) for side in sides]
-        step = 1e-7
+        if values is None:
+            values = self.correct
+        on_human, on_machine = values[~self.is_machine], values[self.is_machine]
+        human, machine = float(on_human.mean()), float(on_machine.mean())
+
         try:
             value = formula(human, machine)
-            slopes = [
-                (formula(human + step, machine) - value) / step,
-                (formula(human, machine + step) - value) / step,
-            ]
+            human_slope = (formula(human + STEP, machine) - value) / STEP
+            machine_slope = (formula(human, machine + STEP) - value) / STEP
         except ZeroDivisionError:
             return None
-        influence = sum(
-            slope * side * (values - recall) / side.sum()
-            for slope, side, recall in zip(slopes, sides, recalls, strict=True)
-        )
-        return Estimate(value, np.asarray(influence), self.story, self.person)
+
+        influence = np.empty(len(self))
+        influence[~self.is_machine] = human_slope * (on_human - human) / len(on_human)
+        influence[self.is_machine] = machine_slope * (on_machine - machine) / len(on_machine)
+        return Estimate(value, influence, self.story, self.person)
 
     def weighted_mean(self, values: np.ndarray, share: float) -> Estimate | None:
         """With the classes weighted so that `share` of the articles are by machines."""
         return self.of_recalls(lambda human, machine: (1 - share) * human + share * machine, values)
+
+    def undecided_share(self, share: float) -> float | None:
+        estimate = self.weighted_mean(self.undecided.astype(float), share)
+        return estimate.value if estimate else None
 
     def accuracy_among_decided(self, share: float) -> Estimate | None:
         """The ratio of two weighted means: the right verdicts over the decided ones."""
@@ -123,76 +129,11 @@ class Verdicts:
         human, machine = np.sort(self.score[~self.is_machine]), np.sort(self.score[self.is_machine])
 
         def share_below(others: np.ndarray) -> np.ndarray:
-            return (
-                (np.searchsorted(others, self.score) + np.searchsorted(others, self.score, "right")) / 2 / len(others)
-            )
+            below = np.searchsorted(others, self.score)
+            below_or_equal = np.searchsorted(others, self.score, "right")
+            return (below + below_or_equal) / 2 / len(others)
 
         placement = np.where(self.is_machine, share_below(human), 1 - share_below(machine))
         value = float(placement[self.is_machine].mean())
         influence = (placement - value) / np.where(self.is_machine, len(machine), len(human))
         return Estimate(value, influence, self.story, self.person)
-
-
-def rate(name: str, estimate: Estimate | None) -> dict[str, Any]:
-    return {name: estimate and estimate.value, f"{name}_interval": estimate and estimate.rate_interval()}
-
-
-def contrast(estimate: Estimate | None) -> dict[str, Any] | None:
-    if estimate is None:
-        return None
-    return {"difference": estimate.value, "interval": estimate.interval(), "p": estimate.p_against_zero()}
-
-
-def describe(verdicts: Verdicts, share: float) -> dict[str, Any]:
-    """A row of the table, with the classes weighted so that `share` of the articles are by machines."""
-    balanced = verdicts.balanced_accuracy()
-    return {
-        "n": len(verdicts),
-        **rate("balanced_accuracy", balanced),
-        **rate("accuracy", verdicts.weighted_mean(verdicts.correct, share)),
-        **indecision(verdicts, share),
-        **rate("auroc", verdicts.rated.auroc()),
-        "human": _one_class(verdicts, False, 1 - share),
-        "machine": _one_class(verdicts, True, share),
-        "p_against_chance": balanced and balanced.p_against_chance(),
-        **_sensitivity(verdicts),
-    }
-
-
-def indecision(verdicts: Verdicts, share: float) -> dict[str, Any]:
-    """The share of undecided verdicts, and the accuracy among the others."""
-    undecided = verdicts.weighted_mean(verdicts.undecided, share)
-    return {
-        "undecided": undecided and undecided.value,
-        **rate("accuracy_decided", verdicts.accuracy_among_decided(share)),
-    }
-
-
-def _one_class(verdicts: Verdicts, machine: bool, weight: float) -> dict[str, Any]:
-    def named(*recalls: float) -> tuple[float, float]:
-        """The weight that was rightly given this class's name, and all that was given it."""
-        right = weight * recalls[machine]
-        return right, right + (1 - weight) * (1 - recalls[not machine])
-
-    return {
-        **rate("precision", verdicts.of_recalls(lambda *recalls: named(*recalls)[0] / named(*recalls)[1])),
-        **rate("recall", verdicts.recall(machine)),
-        **rate("f1", verdicts.of_recalls(lambda *recalls: 2 * named(*recalls)[0] / (weight + named(*recalls)[1]))),
-    }
-
-
-def _sensitivity(verdicts: Verdicts) -> dict[str, Any]:
-    """With machine as the signal. A rate of 0 or 1 is moved in by half a verdict, as is usual."""
-
-    def z(recall: float, machine: bool) -> float:
-        edge = 0.5 / np.count_nonzero(verdicts.is_machine == machine)
-        return float(ndtri(np.clip(recall, edge, 1 - edge)))
-
-    estimates = {
-        "d_prime": verdicts.of_recalls(lambda human, machine: z(machine, True) + z(human, False)),
-        "criterion": verdicts.of_recalls(lambda human, machine: (z(human, False) - z(machine, True)) / 2),
-    }
-    told: dict[str, Any] = {}
-    for name, estimate in estimates.items():
-        told |= {name: estimate and estimate.value, f"{name}_interval": estimate and estimate.interval()}
-    return told

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from results.statistics.formula import choose_formula
 from results.statistics.mixed import fit_mixed_model
 from results.statistics.power import Assumptions, Size, simulate
 
@@ -21,4 +22,4 @@ def condition_effects(studies, *, effect_sd, accuracies=(0.58, 0.58), slopes=Tru
         }
         factors = {"condition": ["a"] * len(first) + ["b"] * len(second)}
         correct = np.concatenate([first.correct, second.correct])
-        yield fit_mixed_model(correct, factors, groups, {}, slopes=slopes)["terms"][1]
+        yield fit_mixed_model(choose_formula(correct, factors, groups, {}, slopes=slopes)).terms[1]

@@ -21,12 +21,12 @@ CONDITION, SOURCE = (PERSON % 2).tolist(), (ARTICLE % 2).tolist()
 
 
 def test_an_effect_that_varies_by_article_around_zero_is_seldom_reported():
-    assert fmean(row["p"] < 0.05 for row in condition_effects(50, effect_sd=0.4)) <= 0.08
-    assert fmean(row["p"] < 0.05 for row in condition_effects(50, effect_sd=0.4, slopes=False)) > 0.15
+    assert fmean(row.p < 0.05 for row in condition_effects(50, effect_sd=0.4)) <= 0.08
+    assert fmean(row.p < 0.05 for row in condition_effects(50, effect_sd=0.4, slopes=False)) > 0.15
 
 
 def test_a_real_effect_is_still_found():
-    assert all(row["p"] < 0.05 for row in condition_effects(5, effect_sd=0.4, accuracies=(0.58, 0.75)))
+    assert all(row.p < 0.05 for row in condition_effects(5, effect_sd=0.4, accuracies=(0.58, 0.75)))
 
 
 def test_a_term_gets_a_slope_for_each_group_that_it_varies_within():
@@ -46,10 +46,10 @@ def test_a_slope_that_single_answers_cannot_show_is_named_as_left_out():
 
 
 def test_tests_and_intervals_use_students_t():
-    model = fit_mixed_model(CORRECT, {"condition": CONDITION}, GROUPS, {})
-    row, student = model["terms"][1], stats.t(7)
-    assert row["p"] == pytest.approx(2 * student.sf(abs(row["estimate"]) / row["se"]))
-    assert math.log(row["odds_ratio_interval"][1]) == pytest.approx(row["estimate"] + student.ppf(0.975) * row["se"])
+    model = fit_mixed_model(choose_formula(CORRECT, {"condition": CONDITION}, GROUPS, {}))
+    row, student = model.terms[1], stats.t(7)
+    assert row.p == pytest.approx(2 * student.sf(abs(row.estimate) / row.se))
+    assert math.log(row.odds_ratio.interval[1]) == pytest.approx(row.estimate + student.ppf(0.975) * row.se)
 
 
 def test_a_term_that_anothers_masks_reduce_to_one_level_says_why():
@@ -62,12 +62,16 @@ def test_a_term_that_anothers_masks_reduce_to_one_level_says_why():
     ]
 
 
-def test_a_kept_fit_serves_only_the_same_form_and_the_same_code(monkeypatch, settings, tmp_path):
-    def model(slopes=True):
-        return stored_model.StoredModel(CORRECT, {"condition": CONDITION}, GROUPS, {}, slopes=slopes)
+def test_a_kept_fit_serves_only_the_same_data_and_form_and_the_same_code(monkeypatch, settings, tmp_path):
+    def model(slopes=True, correct=CORRECT, condition=CONDITION, groups=GROUPS):
+        return stored_model.StoredModel(choose_formula(correct, {"condition": condition}, groups, {}, slopes=slopes))
 
     settings.CACHE = tmp_path
-    model().result(patient=True)
+    model().fitted()
     assert (model().kept.exists(), model(slopes=False).kept.exists()) == (True, False)
+    assert not model(correct=CORRECT[::-1]).kept.exists()
+    assert not model(condition=CONDITION[::-1]).kept.exists()
+    assert not model(condition=[level + 1 for level in CONDITION]).kept.exists()
+    assert not model(groups=GROUPS | {"article": ARTICLE[::-1]}).kept.exists()
     monkeypatch.setattr(stored_model, "METHOD", ["other code"])
     assert not model().kept.exists()

@@ -14,7 +14,7 @@ from experiments.answers.exclusions import overrule
 from experiments.answers.importing import import_responses
 from experiments.models import Participant, Trial
 from results.analysis import Analysis
-from results.report import write_package
+from results.report.package import write_package
 from tests.conftest import missing
 from tests.making import article_rows, as_file, command, make_pool, make_study
 from tests.results.test_studies import exported, results
@@ -119,8 +119,8 @@ def test_somebody_who_finishes_meanwhile_is_not_in_the_package():
     Visitor("/s/study/").finish()
     analysis, file = Analysis(study), io.BytesIO()
     Visitor("/s/study/").finish()
-    write_package(analysis, file, articles=False)
-    assert len(rows_of(zipfile.ZipFile(file).read("answers.csv"))) == analysis.summary["answers"] == 4
+    write_package(analysis, file, with_texts=False)
+    assert len(rows_of(zipfile.ZipFile(file).read("answers.csv"))) == analysis.as_json()["answers"] == 4
 
 
 @pytest.mark.same_everywhere

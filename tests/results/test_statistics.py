@@ -7,13 +7,16 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from results.plain import as_json
 from results.statistics.agreement import cohen_kappa, crowd_is_right, fleiss_kappa
 from results.statistics.curves import roc, slope
-from results.statistics.estimates import NOBODY, holm
+from results.statistics.estimates import NOBODY
+from results.statistics.formula import choose_formula
 from results.statistics.mixed import fit_mixed_model
 from results.statistics.pan import pan_metrics
+from results.statistics.performance import performance_of
 from results.statistics.power import Assumptions, Size, power_of, simulate
-from results.statistics.verdicts import Verdicts, describe
+from results.statistics.verdicts import Verdicts
 from whowrote.articles.text.chances import first_is_machine
 
 pytestmark = pytest.mark.same_everywhere
@@ -21,7 +24,8 @@ pytestmark = pytest.mark.same_everywhere
 
 def detector(truth, scores):
     items, scores = np.arange(len(truth)), np.array(scores, dtype=float)
-    return Verdicts(items, items, np.full(len(items), NOBODY), np.array(truth, dtype=bool), scores > 0.5, scores)
+    truth, said = np.array(truth, dtype=bool), scores > 0.5
+    return Verdicts(items, items, np.full(len(items), NOBODY), truth, said, (said == truth).astype(float), scores)
 
 
 def studies(accuracies, count=1000, **assumptions):
@@ -35,7 +39,7 @@ def studies(accuracies, count=1000, **assumptions):
 def test_a_row_equals_scikit_learns_metrics_under_the_designs_weights(cases, share):
     verdicts = detector(*zip(*cases, strict=True))
     assume(verdicts.has_both_classes)
-    truth, said, row = verdicts.is_machine, verdicts.said_machine, describe(verdicts, share)
+    truth, said, row = verdicts.is_machine, verdicts.said_machine, as_json(performance_of(verdicts, share))
     weights = np.where(truth, share / truth.sum(), (1 - share) / (~truth).sum())
     assert row["accuracy"] == pytest.approx(metrics.accuracy_score(truth, said, sample_weight=weights))
     assert row["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(truth, said))
@@ -88,7 +92,7 @@ def test_power_grows_with_the_effect_and_is_the_error_rate_without_one():
 def test_the_pan_example_matches():
     truth = np.array([1, 0, 1, 1, 0, 0, 1, 0, 1, 0], dtype=bool)
     found = pan_metrics(truth, np.array([0.9, 0.2, 0.5, 0.35, 0.5, 0.7, 0.8, 0.1, 0.65, 0.45]))
-    assert list(found.values()) == pytest.approx([0.780, 0.816, 0.720, 0.667, 0.682, 0.733], abs=0.001)
+    assert list(as_json(found).values()) == pytest.approx([0.780, 0.816, 0.720, 0.667, 0.682, 0.733], abs=0.001)
 
 
 def test_equal_scores_leave_a_pair_unanswered():
@@ -113,16 +117,12 @@ def test_kappas():
 
 def test_true_positives_at_a_false_positive_rate_never_exceed_that_rate():
     found = roc(detector([0] * 20 + [1] * 4, [0.1] * 18 + [0.6, 0.8] + [0.9, 0.7, 0.6, 0.2]))
-    assert (found["tpr_at_1"], found["tpr_at_5"]) == (0.25, 0.5)
+    assert (found.tpr_at_1, found.tpr_at_5) == (0.25, 0.5)
 
 
 def test_learning_is_the_least_squares_slope():
     verdicts, positions = detector([1] * 6, [0, 0, 1, 0, 1, 1]), np.arange(6.0)
     assert slope(verdicts, positions).value == pytest.approx(np.polyfit(positions, verdicts.correct, 1)[0])
-
-
-def test_holm():
-    assert holm([0.04, None, 0.01, 0.03]) == [0.06, None, 0.03, 0.06]
 
 
 @pytest.mark.parametrize(
@@ -136,8 +136,10 @@ def test_holm():
 )
 def test_a_model_that_cannot_be_estimated_says_why(correct, factors, why):
     index = np.arange(len(correct))
-    model = fit_mixed_model(np.array(correct), factors, {"article": index % 6, "participant": index // 6}, {})
-    assert (model["terms"], why in model["problem"]) == ([], True)
+    model = fit_mixed_model(
+        choose_formula(np.array(correct), factors, {"article": index % 6, "participant": index // 6}, {})
+    )
+    assert (model.terms, why in model.problem) == ([], True)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from([0, 0.2, 0.5, 0.7, 1])), max_size=40))
@@ -145,4 +147,4 @@ def test_the_roc_curve_is_scikit_learns(rows):
     truth, scores = zip((False, 0.5), (True, 0.5), *rows, strict=True)
     false, true, _ = metrics.roc_curve(truth, scores, drop_intermediate=False)
     found = roc(detector(truth, scores))
-    assert (found["false_positive_rate"], found["true_positive_rate"]) == (false.tolist(), true.tolist())
+    assert (found.false_positive_rate, found.true_positive_rate) == (false.tolist(), true.tolist())

@@ -263,7 +263,7 @@ def test_hostile_names_stay_text_in_pages_figures_latex_and_csv(researcher):
             assert not [node for node in ElementTree.fromstring(content).iter() if node.tag.endswith("script")]
         elif ".tex" in name:
             assert b"\\input" not in content
-        elif name.endswith((".csv", ".csv?")):
+        elif re.search(r"\.csv($|\?)", name):
             assert not [
                 cell for row in csv.reader(io.StringIO(content.decode())) for cell in row if cell.startswith("=")
             ]

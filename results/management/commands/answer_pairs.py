@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from detectors.models import Run
 from results.pairs import answer_pairs
+from results.plain import as_json
 from whowrote import command
 from whowrote.articles.models import Pool
 from whowrote.jobs.terminal import progress_bar
@@ -26,5 +27,5 @@ class Command(command.ExportCommand):
         if answers.remark:
             self.stderr.write(answers.remark, str)
         if answers.metrics:
-            self.stderr.write(json.dumps(answers.metrics), str)
-        self.write(json.dumps(row) + "\n" for row in answers.rows)
+            self.stderr.write(json.dumps(as_json(answers.metrics)), str)
+        self.write(json.dumps(as_json(row)) + "\n" for row in answers.rows)

@@ -3,14 +3,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from experiments.design.value import AnalysisPlan
 from experiments.models import Study
 from results.analysis import Analysis
-from results.report import report_html, write_package
+from results.plans import add_plan_options, plan_for
+from results.report.document import report_html
+from results.report.package import write_package
 from whowrote import command
 from whowrote.errors import Refusal
-from whowrote.options import build
-from whowrote.options.arguments import add_options
 
 
 class Command(command.Command):
@@ -20,15 +19,17 @@ class Command(command.Command):
         parser.add_argument("study")
         parser.add_argument("file", type=Path)
         parser.add_argument("--texts", action="store_true", help="Put the articles' texts in the package.")
-        add_options(parser, AnalysisPlan)
+        add_plan_options(parser)
 
     def handle(self, *, study: str, file: Path, texts: bool, **options: Any) -> str:
         if file.suffix not in (".html", ".zip"):
             raise Refusal("The file's name must end in .html for the report, or in .zip for the package.")
-        analysis = Analysis(Study.named(study), build(AnalysisPlan, options), patient=True)
+
+        found = Study.named(study)
+        analysis = Analysis(found, plan_for(found, options), patient=True)
         with command.new_file(file) as stream:
             if file.suffix == ".zip":
-                write_package(analysis, stream, articles=texts)
+                write_package(analysis, stream, with_texts=texts)
             else:
                 stream.write(report_html(analysis).encode())
         return f"Wrote {file}."

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from experiments.studies import open_study
 from results.analysis import Analysis
-from results.display.prose import methods
+from results.report.methods import methods
 from tests.making import article_rows, command, finish, make_pool, make_study, prose
 from whowrote.articles.auditing import Audit
 from whowrote.articles.models import Article, Pool

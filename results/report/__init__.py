@@ -1,0 +1,1 @@
+"""Results as tables, figures, sentences and files. Nothing here computes a statistic."""

@@ -1,0 +1,1 @@
+"""The results pages and their downloads."""
