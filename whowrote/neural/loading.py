@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import GatedRepoError
 
 from whowrote.errors import Refusal
 from whowrote.neural.revisions import FOLDER, folder_revision, is_revision_of
@@ -32,6 +33,7 @@ class Located:
         try:
             return auto_class.from_pretrained(self.where, trust_remote_code=False, **pinned, **more)
         except (OSError, ValueError) as error:
+            _refuse_if_gated(self.name, error)
             raise Refusal(f"The model {self.name} cannot be used here: {str(error).splitlines()[0]}") from error
 
     def tokenizer(self) -> Any:
@@ -40,8 +42,14 @@ class Located:
         return tokenizer
 
     def is_causal(self) -> bool:
-        architectures = self.load(transformers.AutoConfig).architectures or ["CausalLM"]
-        return any(name.endswith(("CausalLM", "LMHeadModel")) for name in architectures)
+        config = self.load(transformers.AutoConfig)
+        architectures = config.architectures or ["CausalLM"]
+        if any(name.endswith(("CausalLM", "LMHeadModel")) for name in architectures):
+            return True
+
+        # Models that also read images, such as Gemma 3 and Qwen3.5, go by the name that translation models have.
+        generates = any(name.endswith("ForConditionalGeneration") for name in architectures)
+        return generates and not config.is_encoder_decoder and type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
 
     def causal_model(self, *, training: bool = False) -> Any:
         if not self.is_causal():
@@ -65,6 +73,7 @@ def locate(name: str, own_models: Path, revision: str | None = None) -> Located:
     try:
         return Located(name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, name)
     except (OSError, ValueError) as error:
+        _refuse_if_gated(name, error)
         if revision:
             raise Refusal(
                 f"Revision {revision} of the model {name} is needed, and cannot be fetched from Hugging Face."
@@ -72,6 +81,15 @@ def locate(name: str, own_models: Path, revision: str | None = None) -> Located:
         raise Refusal(
             f"The model {name} was not found on Hugging Face, or the hub cannot be reached. Check the "
             "spelling. A model behind an API needs its base URL."
+        ) from error
+
+
+def _refuse_if_gated(name: str, error: Exception) -> None:
+    """transformers wraps the hub's error in one of its own."""
+    if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+        raise Refusal(
+            f"The model {name} is gated. Accept its terms at https://huggingface.co/{name}, and start whowrote with "
+            "HF_TOKEN set to an access token of that account."
         ) from error
 
 
@@ -89,4 +107,4 @@ def inference_dtype() -> torch.dtype:
 
 
 def context_length(model: Any) -> int:
-    return int(getattr(model.config, "max_position_embeddings", None) or 1024)
+    return int(getattr(model.config.get_text_config(), "max_position_embeddings", None) or 1024)
