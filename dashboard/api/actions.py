@@ -12,7 +12,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from whowrote.jobs.models import Job
-from whowrote.jobs.queue import enqueue
+from whowrote.jobs.queue import enqueue, group_jobs
 from whowrote.options.serializers import options_serializer
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.reading import Reading
@@ -105,6 +105,7 @@ def get(query: Any = None, content_type: str = "application/json", *, or_jobs: b
 
 
 def queued(*jobs: Job) -> Response:
+    group_jobs(jobs)
     for job in jobs:
         enqueue(job)
     return Response(JobSerializer(jobs, many=True).data, status=202)

@@ -207,7 +207,7 @@ def test_a_member_of_another_project_finds_nothing_at_any_door(doors, login):
     pages += [f"/admin/studies/{own_study.pk}/{tab}" for tab in ("", "recruiting/", "copy/")]
     pages += [
         own_pool.detector_runs.get().get_absolute_url(),
-        f"{own_pool.jobs.get().get_absolute_url()}?also={pool.jobs.get().pk}",
+        own_pool.jobs.get().get_absolute_url(),
     ]
 
     def secrets_shown_to(client):

@@ -40,6 +40,7 @@ class Job(models.Model):
 
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.LIGHT)
     whole = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    group = models.UUIDField(null=True, help_text="Shared by the jobs that were started together.")
     kind = models.CharField(max_length=30)
     title = models.TextField()
     pool = models.ForeignKey("articles.Pool", models.CASCADE, related_name="jobs")
@@ -64,6 +65,17 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+    def with_its_group(self) -> JobQuerySet:
+        """The jobs that were started together with it, and itself, in order."""
+        together = (
+            Job.objects.filter(pool=self.pool_id, group=self.group) if self.group else Job.objects.filter(pk=self.pk)
+        )
+        return together.order_by("id")
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED)
 
     @property
     def is_unfinished(self) -> bool:

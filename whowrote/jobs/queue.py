@@ -1,6 +1,8 @@
 """Creating, cancelling and resuming jobs."""
 
 import logging
+import uuid
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +21,12 @@ def create_job(kind: str, title: str, pool: Pool, *, needs_model: bool = False, 
     return Job.objects.create(kind=kind, title=title, pool=pool, queue=queue, arguments=arguments)
 
 
+def group_jobs(jobs: Sequence[Job]) -> None:
+    """Jobs that were started together share a page, on which they are cancelled and resumed together."""
+    if len(jobs) > 1:
+        Job.objects.filter(pk__in=[job.pk for job in jobs]).update(group=uuid.uuid4())
+
+
 def enqueue(job: Job) -> None:
     transaction.on_commit(lambda: notify_workers(job))
 
@@ -33,9 +41,12 @@ def notify_workers(job: Job) -> None:
         logger.warning("The queue is unreachable (%s). Job %s starts when it is back.", error, job.pk)
 
 
-def cancel_job(job: Job) -> None:
-    """Taking the lease away stops the worker at its next step and bars it from saving more."""
-    Job.objects.filter(Q(pk=job.pk) | Q(whole=job)).unfinished().update(
+def cancel_job(*jobs: Job) -> None:
+    """Taking the lease away stops the worker at its next step and bars it from saving more.
+
+    Several go in one statement, so that no worker turns from one of them to the next.
+    """
+    Job.objects.filter(Q(pk__in=[job.pk for job in jobs]) | Q(whole__in=jobs)).unfinished().update(
         state=Job.State.CANCELLED,
         lease=None,
         ended_at=timezone.now(),
@@ -49,4 +60,13 @@ def resume_job(job: Job) -> None:
         enqueue(job)
 
 
-ACTIONS = {"cancel": cancel_job, "resume": resume_job}
+def cancel_group(job: Job) -> None:
+    cancel_job(*job.with_its_group())
+
+
+def resume_group(job: Job) -> None:
+    for each in job.with_its_group():
+        resume_job(each)
+
+
+ACTIONS = {"cancel": cancel_group, "resume": resume_group}

@@ -4,29 +4,30 @@ from django.views.decorators.http import require_POST
 
 from whowrote.jobs.kinds import NEXT_STEPS
 from whowrote.jobs.models import Job, Worker
-from whowrote.jobs.queue import ACTIONS, enqueue
+from whowrote.jobs.queue import ACTIONS, enqueue, group_jobs
 from whowrote.web.pages import find, guarded, show
 
 
 @guarded("jobs.view_job")
 def job(request: HttpRequest, pk: int) -> HttpResponse:
-    first = find(request, Job.objects.select_related("pool"), pk)
-    also = [each for each in request.GET.get("also", "").split(",") if each.isdecimal() and len(each) < 18]
-    jobs = [first, *first.pool.jobs.filter(pk__in=also).order_by("id")]
+    found = find(request, Job.objects.select_related("pool"), pk)
+    jobs = list(found.with_its_group())
 
     live = any(each.is_unfinished for each in jobs)
+    done = next((each for each in jobs if each.state == Job.State.DONE), None)
     next_steps = []
-    if first.state == Job.State.DONE and not live and first.kind in NEXT_STEPS:
-        next_steps = NEXT_STEPS[first.kind](first)
+    if done and not live and done.kind in NEXT_STEPS:
+        next_steps = NEXT_STEPS[done.kind](done)
 
     return show(
         request,
         "admin/job.html",
-        f"{len(jobs)} jobs" if len(jobs) > 1 else first.title,
+        f"{len(jobs)} jobs" if len(jobs) > 1 else found.title,
         jobs=jobs,
         live=live,
+        stopped=any(each.is_stopped for each in jobs),
         next_steps=next_steps,
-        pool=first.pool,
+        pool=found.pool,
         no_worker=any(each.state == Job.State.QUEUED and not Worker.objects.serving(each.queue) for each in jobs),
     )
 
@@ -43,10 +44,7 @@ def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 
 def follow(*jobs: Job) -> HttpResponse:
     """Hand the jobs to the workers, and show them together."""
+    group_jobs(jobs)
     for each in jobs:
         enqueue(each)
-    first, *others = jobs
-    if not others:
-        return redirect(first)
-    also = ",".join(str(each.pk) for each in others)
-    return redirect(f"{first.get_absolute_url()}?also={also}")
+    return redirect(jobs[0])
