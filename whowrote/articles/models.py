@@ -80,6 +80,7 @@ class Generator(models.Model):
     source = models.CharField(max_length=NAME_LENGTH, help_text="What its articles' source is called.")
     model = models.TextField()
     settings = models.JSONField(help_text="Everything that shapes its texts.")
+    applied = models.JSONField(null=True, help_text="The seed and the sampling that its endpoint really took.")
 
     def __str__(self) -> str:
         return self.source
