@@ -2,6 +2,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers
 from rest_framework.request import Request
@@ -33,10 +34,12 @@ from generation.options import GenerationOptions, TuningOptions
 from generation.runs import single_runs, start_generation
 from generation.tuning import start_tuning
 from results.analysis import PoolAnalysis
+from whowrote.articles.attributes import changed_attributes
 from whowrote.articles.auditing import audit_or_job
-from whowrote.articles.editing import save_article, settle
+from whowrote.articles.editing import save_article, settle, settle_settings
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.files import import_articles
+from whowrote.articles.filtering import with_attribute
 from whowrote.articles.fixing import EVERYTHING, FIX_NAMES, forecast_or_job, start_fixing, start_undoing
 from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Layout, Sheet
@@ -59,10 +62,17 @@ of_a_pool = extend_schema_view(list=extend_schema(parameters=[PoolFilterSerializ
 class PoolSerializer(KnownKeysOnly, serializers.ModelSerializer):
     class Meta:
         model = Pool
-        fields = ("id", "name", "language", "created_at")
+        fields = ("id", "name", "language", "kind", "created_at")
 
     def validate_language(self, language: str) -> str:
         return language_tag(language)
+
+
+class ChangedPoolSerializer(PoolSerializer):
+    message = serializers.CharField(help_text="What became of the texts.")
+
+    class Meta(PoolSerializer.Meta):
+        fields = (*PoolSerializer.Meta.fields, "message")  # type: ignore[assignment]
 
 
 class ArticlesUploadSerializer(UploadSerializer):
@@ -124,6 +134,18 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
     def perform_create(self, serializer: serializers.BaseSerializer) -> None:
         serializer.save(project=Project.for_new_pools_of(self.request.user))
+
+    @extend_schema(responses=ChangedPoolSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Another kind or language prepares the texts again from their originals."""
+        pool = self.get_object()
+        checked = self.get_serializer(pool, data=request.data, partial=True)
+        checked.is_valid(raise_exception=True)
+        kind = checked.validated_data.pop("kind", pool.kind)
+        vars(pool).update(checked.validated_data)
+        pool.save(update_fields=list(checked.validated_data))
+        message = settle_settings(pool, kind)
+        return Response(PoolSerializer(self.get_object()).data | {"message": message})
 
     @post(ArticlesUploadSerializer, upload=True)
     def import_articles(self, request: Request, pk: str) -> Response:
@@ -199,11 +221,16 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
 
 class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
     leave_out = serializers.BooleanField(write_only=True, required=False)
-    attributes = serializers.DictField(child=serializers.CharField(), read_only=True)
+    attributes = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, allow_null=True),
+        required=False,
+        help_text="An edit changes those that it names. Null or an empty text removes one.",
+    )
 
     class Meta:
         model = Article
-        read_only_fields = ("id", "pool", "key", "body", "words", "left_out", "continues", "provenance")
+        extra_kwargs = {"original": {"trim_whitespace": False}}
+        read_only_fields = ("id", "pool", "key", "body", "boundary", "words", "left_out", "continues", "provenance")
         fields = (
             *read_only_fields,
             "source",
@@ -218,6 +245,7 @@ class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
 
     def update(self, instance: Article, validated_data: dict[str, Any]) -> Article:
         leave_out = validated_data.pop("leave_out", instance.left_out == LeftOut.BY_HAND)
+        instance.attributes = changed_attributes(instance.attributes, validated_data.pop("attributes", {}))
         vars(instance).update(validated_data)
         save_article(instance, leave_out=leave_out)
         settle([instance.pool])
@@ -225,10 +253,25 @@ class ArticleSerializer(KnownKeysOnly, serializers.ModelSerializer):
         return instance
 
 
-@of_a_pool
+class ArticleFilterSerializer(PoolFilterSerializer):
+    attribute = serializers.ListField(
+        child=serializers.RegexField("="),
+        required=False,
+        max_length=20,
+        help_text="As in genre=elegy. With genre= alone, the articles that have none.",
+    )
+
+
+@extend_schema_view(list=extend_schema(parameters=[ArticleFilterSerializer]))
 class Articles(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.UpdateModelMixin, OfAPool):
     queryset = Article.objects.order_by("id")
     serializer_class = ArticleSerializer
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        if self.action == "list":
+            for wanted in self.given(ArticleFilterSerializer).get("attribute", []):
+                queryset = with_attribute(queryset, *wanted.split("=", 1))
+        return super().filter_queryset(queryset)
 
 
 class RunSerializer(KnownKeysOnly, serializers.ModelSerializer):

@@ -1,4 +1,5 @@
-// Keeps the part of a page marked data-live up to date, adds a form to a list of forms, and refreshes a preview when its form changes.
+// Keeps the part of a page marked data-live up to date, adds a form to a list of forms or a row to an article's
+// attributes, and refreshes a preview or a recipe's effect when its form changes.
 addEventListener("DOMContentLoaded", () => {
   const refresh = async () => {
     const live = document.querySelector("[data-live]");
@@ -29,6 +30,32 @@ addEventListener("DOMContentLoaded", () => {
       blank.insertAdjacentHTML("beforebegin", blank.innerHTML.replaceAll("__prefix__", count.value));
       count.value = Number(count.value) + 1;
       blank.previousElementSibling.querySelector("input").focus();
+    });
+  }
+  for (const button of document.querySelectorAll(".attributes > button")) {
+    button.addEventListener("click", () => {
+      const row = button.previousElementSibling.cloneNode(true);
+      for (const box of row.children) box.value = "";
+      button.before(row);
+      row.firstElementChild.focus();
+    });
+  }
+  for (const form of document.querySelectorAll("form[data-effect]")) {
+    let latest = 0;
+    form.addEventListener("change", async () => {
+      const asked = ++latest;
+      const shown = document.getElementById(form.dataset.effect);
+      const body = new FormData(form);
+      body.set("preview", "");
+      shown.ariaBusy = "true";
+      try {
+        const html = await (await fetch(location.href, { method: "POST", body })).text();
+        const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(shown.id);
+        if (asked === latest) shown.replaceChildren(...fresh.childNodes);
+      } catch {
+        if (asked === latest) shown.textContent = "The effect could not be worked out. Choose Show the effect.";
+      }
+      if (asked === latest) shown.ariaBusy = "false";
     });
   }
   for (const form of document.querySelectorAll("form[data-refresh]")) {

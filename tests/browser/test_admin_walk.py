@@ -19,7 +19,7 @@ def log_in(page, site):
 
 
 def tab(page, name):
-    page.locator(".tabs").get_by_role("link", name=name, exact=True).click()
+    page.locator(".tabs, .subtabs").get_by_role("link", name=name, exact=True).click()
 
 
 def press(page, name):
@@ -56,6 +56,7 @@ def test_from_a_file_to_the_download_in_the_admin_alone(site, new_page):
     press(page, "Import")
     expect(page.locator(".messagelist")).to_contain_text("Added 10 human articles")
 
+    tab(page, "Articles")
     tab(page, "Prepare")
     page.get_by_label("Fewest words").fill("8")
     page.get_by_label("Most words").fill("30")

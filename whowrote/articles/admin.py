@@ -8,20 +8,36 @@ from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from whowrote.articles import editing
+from whowrote.articles.attribute_fields import AttributesField
+from whowrote.articles.attributes import checked_attributes, names_among
 from whowrote.articles.dependents import dependents_of
+from whowrote.articles.filtering import attribute_filters, stories_url, with_attribute
 from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
+from whowrote.articles.templatetags.texts import as_judged
 from whowrote.articles.text.recipe import HUMAN, LeftOut
 from whowrote.projects.models import Project
 from whowrote.web.forms import as_form_error
 from whowrote.web.listing import Page, filtered_by
+from whowrote.web.pages import done
 
 
 class PoolForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        kind = self.fields["kind"]
+        kind.required = False
+        kind.help_text = "It sets how texts are prepared, generated, audited and shown."
+        if self.instance.pk:
+            kind.help_text += " Changing it prepares them again from their originals."
+
+    def clean_kind(self) -> str:
+        return self.cleaned_data["kind"] or self.instance.kind
+
     def clean_language(self) -> str:
         with as_form_error():
             return language_tag(self.cleaned_data["language"])
@@ -30,8 +46,8 @@ class PoolForm(forms.ModelForm):
 @admin.register(Pool)
 class PoolAdmin(Page):
     form = PoolForm
-    fields = ("name", "language")
-    list_display = ("pool", "language", "human", "machine", "created_at")
+    fields = ("name", "language", "kind")
+    list_display = ("pool", "language", "its_kind", "human", "machine", "created_at")
     list_display_links = None
     actions = None
     empty_text = "A pool holds the articles for your studies. Add one, then upload a file."
@@ -51,6 +67,10 @@ class PoolAdmin(Page):
     def pool(self, pool: Pool) -> str:
         return format_html('<a href="{}"><b>{}</b></a>', pool.get_absolute_url(), pool)
 
+    @admin.display(description="kind", ordering="kind")
+    def its_kind(self, pool: Pool) -> str:
+        return pool.kind
+
     def human(self, pool: Any) -> int:
         return pool.human
 
@@ -59,7 +79,7 @@ class PoolAdmin(Page):
 
     def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
         if change:
-            obj.save(update_fields=self.fields)
+            obj.save(update_fields=["name", "language"])
         else:
             obj.project = Project.for_new_pools_of(request.user)
             obj.save()
@@ -67,9 +87,11 @@ class PoolAdmin(Page):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         response = super().change_view(request, object_id, *args, **kwargs)
         if _was_accepted(request, response) and (pool := self.get_object(request, object_id)):
-            # Where a sentence ends depends on the language.
-            _settle(request, [pool])
+            _tell(request, editing.settle_settings(pool, request.POST.get("kind") or pool.kind))
         return response
+
+    def response_change(self, request: HttpRequest, obj: Pool) -> HttpResponse:
+        return done(request, "The settings are saved.", obj)
 
     def response_add(self, request: HttpRequest, obj: Pool, post_url_continue: str | None = None) -> HttpResponse:
         return redirect("pool-upload", obj.pk)
@@ -85,10 +107,32 @@ class ArticleForm(forms.ModelForm):
     leave_out = forms.BooleanField(
         required=False, help_text="Keep it in the pool, but out of new studies and detector runs."
     )
+    typed_attributes = AttributesField(
+        label="Attributes",
+        help_text="Facts such as genre or writer, which no participant sees. Empty a value to remove it. "
+        "A change to a human article reaches the machine versions that had the same value.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["leave_out"] = self.instance.left_out == LeftOut.BY_HAND
+        if isinstance(original := self.fields.get("original"), forms.CharField):
+            original.strip = False
+        of_the_pool = names_among(self.instance.pool.articles.values_list("attributes", flat=True).iterator())
+        self.initial["typed_attributes"] = dict.fromkeys(of_the_pool, "") | self.instance.attributes
+
+    def clean_original(self) -> str:
+        edited = editing.as_stored(self.cleaned_data["original"])
+        with as_form_error():
+            editing.moved_boundary(self.instance, edited)
+        return edited
+
+    def clean_typed_attributes(self) -> dict[str, str]:
+        typed = self.cleaned_data["typed_attributes"]
+        if typed is None:
+            return self.instance.attributes
+        with as_form_error():
+            return checked_attributes(typed, self.initial["typed_attributes"])
 
     def clean_source(self) -> str:
         with as_form_error():
@@ -104,15 +148,16 @@ class ArticleForm(forms.ModelForm):
 @admin.register(Article)
 class ArticleAdmin(Page):
     form = ArticleForm
-    list_display = ("key", "beginning", "source", "split", "words", "left_out")
+    list_display = ("key", "beginning", "source", "its_story", "split", "words", "left_out")
     list_filter = ("pool", "source", "split", "left_out")
     search_fields = ("=key", "=story", "headline", "body")
+    search_help_text = "Words, an id, or an attribute as in genre=elegy."
     ordering = ("id",)
     actions = ("leave_out", "take_back")
-    readonly_fields = ("key", "body", "left_out", "continues", "how_it_was_made", "listed_attributes")
+    readonly_fields = ("key", "judged", "left_out", "continues", "how_it_was_made")
     formfield_overrides = {models.TextField: {"widget": forms.Textarea({"rows": 2, "dir": "auto"})}}
     fieldsets = (
-        (None, {"fields": ["headline", "subheading", "original", "body", "source", "leave_out"]}),
+        (None, {"fields": ["headline", "subheading", "original", "judged", "source", "typed_attributes", "leave_out"]}),
         (
             "More",
             {
@@ -126,11 +171,14 @@ class ArticleAdmin(Page):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        main, more = self.fieldsets
-        if obj and obj.attributes:
-            return main, (None, {"fields": ["listed_attributes"]}), more
-        return main, more
+    def get_list_filter(self, request: HttpRequest) -> Any:
+        return [*self.list_filter, *attribute_filters(filtered_by(request, Pool, "pool"), request.GET)]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Article], search_term: str) -> Any:
+        name, sign, value = search_term.partition("=")
+        if sign and value and (having := with_attribute(queryset, name.strip(), value.strip())).exists():
+            return having, False
+        return super().get_search_results(request, queryset, search_term)
 
     def frame(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {"pool": obj.pool if obj else filtered_by(request, Pool, "pool"), "tab": "articles"}
@@ -152,6 +200,7 @@ class ArticleAdmin(Page):
         return response
 
     def save_model(self, request: HttpRequest, obj: Article, form: Any, change: bool) -> None:
+        obj.attributes = form.cleaned_data["typed_attributes"]
         editing.save_article(obj, leave_out=form.cleaned_data["leave_out"])
 
     def delete_model(self, request: HttpRequest, obj: Article) -> None:
@@ -169,9 +218,17 @@ class ArticleAdmin(Page):
             Truncator(article.body[:200]).chars(120),
         )
 
-    @admin.display(description="attributes")
-    def listed_attributes(self, article: Article) -> str:
-        return format_html_join("", '<div dir="auto"><b>{}</b>: {}</div>', sorted(article.attributes.items()))
+    @admin.display(description="as judged")
+    def judged(self, article: Article) -> str:
+        return format_html(
+            '<div class="text" dir="auto">{}</div><a href="{}">See it beside its story\'s other versions</a>',
+            as_judged(article, article.pool.kind),
+            stories_url(article),
+        )
+
+    @admin.display(description="story", ordering="story")
+    def its_story(self, article: Article) -> str:
+        return format_html('<a href="{}">{}</a>', stories_url(article), Truncator(article.story).chars(20))
 
     def how_it_was_made(self, article: Article) -> str:
         return (
@@ -198,5 +255,9 @@ def _was_accepted(request: HttpRequest, response: HttpResponse) -> bool:
 
 
 def _settle(request: HttpRequest, pools: list[Pool]) -> None:
-    if changes := editing.settle(pools):
+    _tell(request, editing.settle(pools))
+
+
+def _tell(request: HttpRequest, changes: str) -> None:
+    if changes:
         messages.info(request, changes)

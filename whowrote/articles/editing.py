@@ -1,14 +1,17 @@
 """Changing articles by hand. The pool is then prepared again as a whole, since a recipe's steps span stories."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from whowrote.articles.attributes import handed_down
 from whowrote.articles.layouts import is_unclear, source_name
 from whowrote.articles.models import Article, Pool
-from whowrote.articles.preparing import prepare_pool
+from whowrote.articles.preparing import change_kind, describe_pool, prepare_pool
 from whowrote.articles.splitting import move_stories, tuned_stories
+from whowrote.articles.text.changes import Changes
 from whowrote.articles.text.recipe import HUMAN, LeftOut
 from whowrote.errors import Refusal
 
@@ -36,6 +39,28 @@ def check_split(article: Article, story: str, split: str) -> None:
         raise Refusal("A generator may have learnt this story by heart, so it stays as it is in the fine-tune split.")
 
 
+def as_stored(typed: str) -> str:
+    """Without empty lines around it. The first line keeps its indentation."""
+    return re.sub(r"\A\s*\n", "", typed.replace("\r\n", "\n")).rstrip()
+
+
+def moved_boundary(article: Article, edited: str) -> int | None:
+    """Where the machine takes over in the edited text. `article` is as it is stored."""
+    boundary, former = article.original_boundary, article.original
+    if boundary is None:
+        return None
+    if article.source == HUMAN:
+        return len(edited)
+    if edited.startswith(former[:boundary]):
+        return boundary
+    if edited.endswith(former[boundary:]):
+        return boundary + len(edited) - len(former)
+    raise Refusal(
+        f"A machine takes over after character {boundary:,} of this text. Change the part before and the part after "
+        "one at a time, so that the place is not lost."
+    )
+
+
 @transaction.atomic
 def save_article(article: Article, *, leave_out: bool) -> None:
     """Its story follows it into a new split, and it follows a new story into that one's. Call `settle` afterwards."""
@@ -44,7 +69,8 @@ def save_article(article: Article, *, leave_out: bool) -> None:
     before = pool.articles.get(pk=article.pk)
     check_split(before, article.story, article.split)
 
-    article.original = article.original.replace("\r\n", "\n").strip()
+    article.original = as_stored(article.original)
+    article.original_boundary = moved_boundary(before, article.original)
     article.source = checked_source(before, article.source)
     if article.source != before.source:
         article.generator = None
@@ -59,6 +85,8 @@ def save_article(article: Article, *, leave_out: bool) -> None:
         article.left_out = ""
     new_story = pool.articles.filter(story=article.story).first() if article.story != before.story else None
     article.save()
+    if article.source == before.source == HUMAN and article.story == before.story:
+        _hand_down_attributes(article, before.attributes)
 
     if article.split != before.split:
         move_stories(pool, {article.story: article.split})
@@ -92,11 +120,31 @@ def pools_of(articles: QuerySet[Article]) -> list[Pool]:
 
 def settle(pools: Iterable[Pool]) -> str:
     """After a change by hand, and outside its transaction. Says what the recipe made of it, if anything."""
-    changes = [prepare_pool(pool) for pool in pools]
+    return _described([prepare_pool(pool) for pool in pools])
+
+
+def settle_settings(pool: Pool, kind: str) -> str:
+    """Once its name and language are saved, and outside that transaction. Says what became of the texts."""
+    if kind == pool.kind:
+        # Where a sentence ends depends on the language.
+        return settle([pool])
+    changes = _described([change_kind(pool, kind)]) or "No text changes."
+    return f"The kind of text is now {kind}. {changes} {describe_pool(pool)}"
+
+
+def _described(changes: Sequence[Changes]) -> str:
     sentences = [str(each) for each in changes if each]
     if any(each.human.count or each.machine.count for each in changes):
         sentences.append("A score is for one exact text, so detectors must be run again.")
     return " ".join(sentences)
+
+
+def _hand_down_attributes(human: Article, former: dict[str, str]) -> None:
+    if human.attributes == former:
+        return
+    for version in human.pool.articles.filter(story=human.story).exclude(source=HUMAN):
+        version.attributes = handed_down(version.attributes, former, human.attributes)
+        version.save(update_fields=["attributes"])
 
 
 def _mark_other_class(pool: Pool, leaving: QuerySet[Article]) -> None:

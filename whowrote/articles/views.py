@@ -1,38 +1,51 @@
-import dataclasses
-from functools import partial
-
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 
 from whowrote.articles.auditing import audit_or_job
+from whowrote.articles.browsing import stories_named, story_names
 from whowrote.articles.dependents import dependents_of
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.fixing import EVERYTHING, fixes_in_force, forecast_or_job, start_fixing, start_undoing
 from whowrote.articles.models import Pool
 from whowrote.articles.preparing import start_preparation
+from whowrote.articles.previewing import effect_of
 from whowrote.articles.splitting import Shares, split_pool
-from whowrote.articles.text.recipe import Recipe, RecipeOptions
+from whowrote.articles.text.recipe import RecipeOptions
+from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
 from whowrote.web.pages import csv_download, done, find, form_page, guarded, show
 
+STORIES_PER_PAGE = 10
+
 
 @guarded("articles.change_pool")
 def prepare(request: HttpRequest, pk: int) -> HttpResponseBase:
     pool = find(request, Pool.objects, pk)
-    return form_page(
-        request,
-        partial(options_form(RecipeOptions), initial=dataclasses.asdict(pool.recipe) if pool.stored_recipe else {}),
-        lambda form: follow(start_preparation(pool, build(Recipe, form.cleaned_data))),
-        "admin/form.html",
-        "Prepare",
-        lead="One recipe is applied to human and machine articles alike, so that form cannot tell them apart. "
-        "The originals are kept, and you can change the recipe at any time.",
-        button="Prepare",
-        pool=pool,
-        tab="prepare",
-    )
+    recipe = pool.changed_recipe({})
+    form = options_form(RecipeOptions)(request.POST if request.method == "POST" else None, initial=vars(recipe))
+    if form.is_valid():
+        try:
+            recipe = pool.changed_recipe(form.cleaned_data)
+            if "preview" not in request.POST:
+                return follow(start_preparation(pool, recipe))
+        except Refusal as refusal:
+            form.add_error(None, refusal.for_a_page())
+    effect = None if form.errors else effect_of(pool, recipe)
+    return show(request, "admin/prepare.html", "Prepare", form=form, effect=effect, pool=pool, tab="prepare")
+
+
+@guarded("articles.view_article")
+def stories(request: HttpRequest, pk: int) -> HttpResponseBase:
+    pool = find(request, Pool.objects, pk)
+    names = story_names(pool)
+    if "story" in request.GET:
+        names = names.filter(story=request.GET["story"].replace("\0", ""))
+    page = Paginator(names, STORIES_PER_PAGE).get_page(request.GET.get("page"))
+    shown = stories_named(pool, list(page))
+    return show(request, "admin/stories.html", "Stories", stories=shown, page=page, pool=pool, tab="stories")
 
 
 @guarded("articles.change_pool")

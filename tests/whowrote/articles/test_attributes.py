@@ -32,17 +32,3 @@ def test_a_snapshot_keeps_what_its_article_had_and_no_participant_sees_it():
     page = Visitor("/s/study/").start().html
     assert "Report number" in page
     assert "elegy" not in page
-
-
-def test_an_articles_page_and_the_api_show_them_and_cannot_change_them(researcher):
-    plain, article = make_pool().articles.all()[:2]
-    article.attributes = ATTRIBUTES
-    article.save()
-
-    assert "Attributes" not in researcher.get(f"/admin/articles/article/{plain.pk}/change/").text
-    assert "<b>genre</b>: &lt;b&gt;elegy" in researcher.get(f"/admin/articles/article/{article.pk}/change/").text
-    assert researcher.get(f"/api/articles/{plain.pk}/").json()["attributes"] == {}
-
-    changes = {"headline": "Another", "attributes": {"genre": "ode"}}
-    changed = researcher.patch(f"/api/articles/{article.pk}/", changes, "application/json").json()
-    assert (changed["headline"], changed["attributes"]) == ("Another", ATTRIBUTES)
