@@ -29,6 +29,7 @@ from results.analysis.pan import Pan
 from results.analysis.robustness import Robustness
 from results.analysis.scores import Scores
 from results.analysis.side_by_side import SideBySide
+from results.collector import collector_paused
 from results.evidence.pool import PoolEvidence
 from results.evidence.study import StudyEvidence
 from results.plain import as_json
@@ -71,7 +72,8 @@ class Results(Generic[E]):
 
     def findings(self, question: type[F]) -> F:
         if question not in self._found:
-            self._found[question] = question.of(self.evidence)
+            with collector_paused():
+                self._found[question] = question.of(self.evidence)
         return cast(F, self._found[question])
 
     def as_json(self) -> dict[str, Any]:
@@ -102,7 +104,8 @@ class Analysis(Results[StudyEvidence]):
     """Of a study. With no plan, it follows the design's."""
 
     def __init__(self, study: Study, plan: AnalysisPlan | None = None, *, patient: bool = False) -> None:
-        evidence = StudyEvidence(study, plan, patient=patient)
+        with collector_paused():
+            evidence = StudyEvidence(study, plan, patient=patient)
         super().__init__(evidence, STUDY_QUESTIONS, has_answers=len(evidence.humans) > 0)
 
 

@@ -14,7 +14,7 @@ from results.statistics.verdicts import Verdicts
 
 
 class AnswerColumns:
-    """The table's cells, column by column. Keeping its rows instead would keep the garbage collector busy."""
+    """The table's cells, column by column. They take far less memory than its rows."""
 
     def __init__(self, table: AnswerTable) -> None:
         self.people: list[Person] = []

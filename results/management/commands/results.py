@@ -1,3 +1,5 @@
+import atexit
+import gc
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +8,7 @@ from django.core.management.base import CommandParser
 
 from experiments.models import Study
 from results.analysis import Analysis, PoolAnalysis
+from results.collector import collector_paused
 from results.plans import add_plan_options, plan_for
 from results.report.headline import pool_headline, study_headline
 from whowrote import command
@@ -22,7 +25,11 @@ class Command(command.ExportCommand):
         parser.add_argument("--json", action="store_true", help="Every number, for programs.")
         add_plan_options(parser)
 
+    @collector_paused()
     def handle(self, *, study: str | None, pool: str | None, **options: Any) -> None:
+        # Python would search all that scikit-learn has loaded for cycles once more, only to exit.
+        atexit.register(gc.freeze)
+
         analysis: Analysis | PoolAnalysis
         if study:
             found = Study.named(study)
