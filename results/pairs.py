@@ -46,7 +46,7 @@ def answer_pairs(run: Run, pairs: File, truth: File | None, report: Report) -> A
     _, scored = score_with(run, unseen_by(run, texts), report)
     by_key = {each.text.key: each.p_machine for each in scored}
     p_machine = np.array([by_key.get(text.key) for text in texts], dtype=float)
-    answers = first_is_machine(p_machine[0::2], p_machine[1::2])
+    answers = np.nan_to_num(first_is_machine(p_machine[0::2], p_machine[1::2]), nan=0.5)
     rows = [PairAnswer(key, float(answer)) for key, answer in zip(ids, answers, strict=True)]
 
     metrics = None
