@@ -9,7 +9,8 @@ from dashboard.demo import passages
 from generation.backends import Request, Sampling
 from generation.backends.local import LocalBackend
 from generation.options import SMALL_MODEL
-from whowrote.articles.text.sentences import split_opening
+from whowrote.articles.text.kinds import NEWS
+from whowrote.articles.text.units import split_opening
 from whowrote.neural.loading import locate
 
 TOKENS, SINGLY = 150, 6
@@ -17,7 +18,7 @@ TOKENS, SINGLY = 150, 6
 
 if __name__ == "__main__":
     backend = LocalBackend(locate(SMALL_MODEL, settings.MODELS))
-    prompts = [split_opening(row[-1], "en", 10)[0] for row in list(passages())[1:]]
+    prompts = [split_opening(row[-1], NEWS, "en", 10)[0].strip() for row in list(passages())[1:]]
 
     def plain():
         inputs = [

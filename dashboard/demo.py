@@ -16,7 +16,8 @@ from generation.runs import single_runs, start_generation
 from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import Pool
-from whowrote.articles.text.recipe import Recipe, Text, clean, prepare_one
+from whowrote.articles.text.bodies import clean, prepare_one
+from whowrote.articles.text.recipe import Recipe, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job

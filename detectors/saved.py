@@ -11,7 +11,8 @@ from detectors.runs import Origin, Report, make_method, store_run, test_texts
 from detectors.scoring import Scored, can_judge, predict, training_of
 from whowrote.articles.models import Pool
 from whowrote.articles.text import overlap
-from whowrote.articles.text.recipe import HUMAN, Text, clean, prepare_one
+from whowrote.articles.text.bodies import clean, prepare_one
+from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
@@ -99,7 +100,7 @@ def _steps_taken(run: Run, text: Text) -> list[str]:
     steps = []
     if whole != text.original:
         steps.append("tidied")
-    if opening and rest:
+    if opening and rest and not run.recipe.marks_opening:
         steps.append(f"its opening of {count_words(opening):,} words removed")
     unfixed = prepare_one(text, replace(run.recipe, fixes=()), run.language).body
     if count_words(unfixed) < count_words(rest or whole):

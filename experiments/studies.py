@@ -43,7 +43,7 @@ def new_design(pool: Pool, given: Mapping[str, Any] | None = None, **settings: A
 def create_study(slug: str, pool: Pool, design: Design | None = None, **fields: Any) -> Study:
     """`fields` are the study's own, such as its panel."""
     study = Study(slug=slug, pool=pool, **fields)
-    study.design = without_defaults(design or new_design(pool), pool.language)
+    study.design = without_defaults(design or new_design(pool), pool)
     try:
         study.full_clean(exclude=["parent", "opened_at", "stored_design", "spent_invitations"])
     except ValidationError as error:
@@ -66,7 +66,7 @@ def copy_study(original: Study, slug: str, design: Design | None = None, **field
 
 def change_design(study: Study, design: Design) -> None:
     design.check()
-    study.design = without_defaults(design, study.pool.language)
+    study.design = without_defaults(design, study.pool)
     if not Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(stored_design=study.stored_design):
         raise Refusal("The design was frozen when the study opened. Copy the study to change it.")
 
@@ -76,7 +76,7 @@ def visible_giveaways(study: Study, selection: Selection) -> list[Finding]:
     shows_headlines = any(condition.show_headline for condition in design.conditions)
     if not (shows_headlines and design.trial_type.shows_own_headline):
         texts = [replace(text, headline="", subheading="") for text in texts]
-    return find_giveaways(texts, study.pool.language)
+    return find_giveaways(texts, study.pool.language, study.pool.text_kind)
 
 
 def open_study(study: Study, overrule: str = "") -> None:

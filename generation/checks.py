@@ -1,18 +1,20 @@
 """Whether what a model wrote can stand beside its human article."""
 
 from generation.backends import Reply
-from generation.planning import Order
-from whowrote.articles.text import marks, overlap
-from whowrote.articles.text.recipe import Text
+from generation.planning import Order, Plan
+from whowrote.articles.text import marks, overlap, units
+from whowrote.articles.text.kinds import CODE, Unit
+from whowrote.articles.text.preparation import is_copy
+from whowrote.articles.text.recipe import Text, Way
 from whowrote.articles.text.sentences import count_words
 
 
 def falls_short(text: Text) -> bool:
     """Under two thirds of its human text. Without a word range, nothing else holds it to that length."""
-    return not text.unedited and 3 * count_words(text.body) < 2 * (text.aim or 0)
+    return not text.unedited and 3 * count_words(text.body[text.given :]) < 2 * (text.aim or 0)
 
 
-def fault_of(draft: Text, reply: Reply, order: Order) -> str:
+def fault_of(plan: Plan, draft: Text, reply: Reply, order: Order) -> str:
     """Why it is unusable, if it is."""
     if reply.finish == "refusal" or marks.REFUSAL.match(draft.original):
         return "refused"
@@ -22,4 +24,18 @@ def fault_of(draft: Text, reply: Reply, order: Order) -> str:
         return "empty"
     if draft.left_out:
         return "too short"
-    return "copied" if overlap.is_copied(draft.body, [overlap.runs(order.human.original)]) else ""
+
+    examples = {run for each in plan.examples_for(draft.story) for run in overlap.runs(each.rest)}
+    # Two programs that do the same have most of their words in common.
+    if is_copy(draft, [order.human.original], examples, allow_edits=plan.kind is CODE):
+        return "unchanged" if plan.way is Way.POLISH else "copied"
+    return "" if draft.unedited else _fault_of_form(plan, draft, order)
+
+
+def _fault_of_form(plan: Plan, draft: Text, order: Order) -> str:
+    kind = plan.kind
+    if kind is CODE and units.parse_python(order.human.body) and not units.parse_python(draft.body):
+        return "not valid Python"
+    if kind.unit is Unit.LINE and 2 * len(units.lines(draft.body, kind)) < len(units.lines(order.human.body, kind)):
+        return "too few lines"
+    return ""

@@ -3,7 +3,6 @@ from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Interval
 
-from generation import prompts
 from whowrote.endpoints.client import check_url
 from whowrote.options import ModelName, option
 
@@ -34,11 +33,11 @@ class GenerationOptions:
         label="Base URL",
         help="An endpoint such as https://api.openai.com/v1. Empty: run the model here.",
     )
-    prompt: Literal["auto", "headline", "opening", "rewrite"] = option(
+    prompt: Literal["auto", "headline", "opening", "rewrite", "polish", "task", "boundary"] = option(
         "auto",
         main=True,
         label="Write from",
-        help="Auto takes the headline if every article has one, else the opening.",
+        help="Auto takes the task or the headline if every article has one, else the opening.",
     )
     temperature: tuple[Annotated[float, Interval(ge=0, le=2)], ...] = option(
         (), main=True, help="0 always takes the likeliest word. Empty: 1."
@@ -46,8 +45,12 @@ class GenerationOptions:
     template: str = option(
         "",
         lines=4,
-        help="Your own prompt, with any of {headline}, {subheading}, {opening}, {body}, {words} and {language}.",
+        help="Your own prompt, with any of {headline}, {subheading}, {opening}, {body}, {task}, {words}, "
+        "{layout}, {language} and the articles' attributes.",
     )
+    system: str = option("", lines=2, label="System prompt", help="What the model is told before every prompt.")
+    examples: int = option(0, least=0, most=20, help="Human articles from outside the test split to show the model.")
+    task_column: str = option("", help="The attribute that holds the task. Empty: task, question or the headline.")
     opening_words: int | None = option(
         None,
         least=1,
@@ -71,8 +74,6 @@ class GenerationOptions:
     def __post_init__(self) -> None:
         if self.base_url:
             check_url(self.base_url)
-        if self.template:
-            prompts.check_template(self.template)
 
 
 @dataclass(frozen=True)

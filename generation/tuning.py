@@ -18,8 +18,11 @@ from generation.options import TuningOptions
 from generation.planning import OPENING_WORDS
 from whowrote.articles.languages import language_name
 from whowrote.articles.models import Pool, digest_of
-from whowrote.articles.text.recipe import HUMAN, Text, clean
-from whowrote.articles.text.sentences import count_words, split_opening
+from whowrote.articles.text.bodies import clean
+from whowrote.articles.text.matching import Layout
+from whowrote.articles.text.recipe import HUMAN, Text, Way
+from whowrote.articles.text.sentences import count_words
+from whowrote.articles.text.units import split_opening
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -43,21 +46,25 @@ def tuning_texts(pool: Pool) -> list[Text]:
 
 def examples(pool: Pool, texts: list[Text], chat: bool) -> list[tuple[str, str]]:
     """Prompts, as generation will write them, with the text that should follow each."""
-    kind = "headline" if all(text.headline for text in texts) else "opening"
+    kind = pool.text_kind
+    way = Way.HEADLINE if all(text.headline for text in texts) else Way.OPENING
     pairs = []
     for text in texts:
         opening, _ = clean(text, pool.recipe, pool.language)
-        body = text.body
-        if kind == "headline":
-            opening, body = "", f"{opening} {body}".strip()
+        body = text.body[text.given :]
+        if way is Way.HEADLINE:
+            opening, body = "", opening + body
         elif not opening:
-            opening, body = split_opening(body, pool.language, OPENING_WORDS)
-        fields = vars(text) | {
-            "opening": opening,
-            "words": count_words(body),
+            opening, body = split_opening(body, kind, pool.language, OPENING_WORDS)
+        fields = {
+            "headline": text.headline,
+            "subheading": text.subheading,
+            "opening": opening.rstrip(" "),
+            "words": str(count_words(body)),
+            "layout": prompts.describe_layout(Layout.of(body, kind), kind),
             "language": language_name(pool.language),
         }
-        pairs.append((prompts.fill(prompts.template_for(kind, chat), fields), body))
+        pairs.append((prompts.fill(prompts.template_for(way, kind, chat), fields), body))
     return pairs
 
 

@@ -12,7 +12,8 @@ from generation.backends.api import ApiBackend
 from generation.checks import falls_short, fault_of
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
-from whowrote.articles.text.recipe import LeftOut, Text, prepare_one
+from whowrote.articles.text.bodies import prepare_one
+from whowrote.articles.text.recipe import LeftOut, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.endpoints.client import Endpoint
 from whowrote.errors import Refusal
@@ -103,7 +104,7 @@ def write_drafts(
 
 def _draft(plan: Plan, order: Order, source: str, request: Request, reply: Reply) -> Draft:
     text = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
-    fault = fault_of(text, reply, order)
+    fault = fault_of(plan, text, reply, order)
     text = replace(text, left_out=LeftOut.FAILED if fault else "")
     return Draft(text, Provenance(request.prompt, request.seed, reply.model, fault))
 

@@ -63,7 +63,8 @@ def as_file(rows):
     return File("table.csv", rows if isinstance(rows, bytes) else as_csv(rows))
 
 
-def make_pool(rows=None, name="pool", language="en", **layout):
+def make_pool(rows=None, name="pool", language="en", kind="news", **layout):
+    Pool.objects.get_or_create(name=name, defaults={"language": language, "kind": kind})
     import_articles(name, Sheet(as_file(rows or article_rows()), Layout(**layout)), language)
     return Pool.named(name)
 

@@ -11,7 +11,8 @@ from whowrote.articles.models import Pool
 from whowrote.articles.text import audit
 from whowrote.articles.text.confounds import Confound, find_confounds
 from whowrote.articles.text.fixes import Fix
-from whowrote.articles.text.recipe import Recipe, Text, as_shown
+from whowrote.articles.text.preparation import as_shown
+from whowrote.articles.text.recipe import Recipe, Text
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
 from whowrote.jobs.running import Progress
@@ -46,8 +47,8 @@ class Audit:
     def of(cls, texts: Sequence[Text], recipe: Recipe, language: str) -> "Audit":
         shown = as_shown(texts, recipe)
         return cls(
-            audit.find_giveaways(shown, language),
-            audit.find_leaks(texts),
+            audit.find_giveaways(shown, language, recipe.text_kind),
+            audit.find_leaks(texts, recipe.text_kind),
             audit.describe_style(shown, language),
             find_confounds(shown),
         )

@@ -10,7 +10,8 @@ from whowrote.articles.layouts import Sheet
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
 from whowrote.articles.stories import join_versions
-from whowrote.articles.text.recipe import HUMAN, Text, prepare_one
+from whowrote.articles.text.bodies import prepare_one
+from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.errors import Refusal, refuse_problems
 
 SHOWN_GENERATORS = 20

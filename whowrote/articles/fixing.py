@@ -10,7 +10,7 @@ from whowrote.articles.splitting import join_splits, undo_joining
 from whowrote.articles.text.audit import earliest_splits
 from whowrote.articles.text.changes import Changes, compare
 from whowrote.articles.text.fixes import Fix
-from whowrote.articles.text.recipe import prepare
+from whowrote.articles.text.preparation import prepare
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job

@@ -6,8 +6,8 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from whowrote.articles.text.kinds import DEFAULT_KIND, KIND_CHOICES
-from whowrote.articles.text.recipe import HUMAN, NO_RECIPE, SPLITS, LeftOut, Recipe, Text
+from whowrote.articles.text.kinds import DEFAULT_KIND, KIND_CHOICES, Kind, kind_named
+from whowrote.articles.text.recipe import HUMAN, NO_RECIPE, SPLITS, LeftOut, Recipe, Text, default_recipe
 from whowrote.articles.text.sentences import count_words
 from whowrote.names import find_named
 from whowrote.options import build
@@ -57,13 +57,20 @@ class Pool(models.Model):
         return find_named(cls.objects.all(), name, if_none="Import articles first.")
 
     @property
+    def text_kind(self) -> Kind:
+        return kind_named(self.kind)
+
+    @property
     def recipe(self) -> Recipe:
-        chosen = NO_RECIPE if self.stored_recipe is None else build(Recipe, self.stored_recipe)
-        return dataclasses.replace(chosen, fixes=tuple(self.fixes))
+        untouched = dataclasses.replace(NO_RECIPE, mark_opening=self.text_kind.as_written)
+        chosen = untouched if self.stored_recipe is None else build(Recipe, self.stored_recipe)
+        return dataclasses.replace(chosen, fixes=tuple(self.fixes), kind=self.kind)
 
     def changed_recipe(self, changes: Mapping[str, Any]) -> Recipe:
-        """The pool's recipe, or else the default one, with the values that are given."""
-        return build(Recipe, (self.stored_recipe or {}) | {k: v for k, v in changes.items() if v is not None})
+        """The pool's recipe, or else its kind's default one, with the values that are given."""
+        recipe = default_recipe(self.text_kind) if self.stored_recipe is None else self.recipe
+        given = {name: value for name, value in changes.items() if value is not None}
+        return build(Recipe, vars(recipe) | given | {"fixes": self.fixes, "kind": self.kind})
 
     def generated_sources(self) -> set[str]:
         return set(self.articles.exclude(generator=None).values_list("source", flat=True).distinct())

@@ -11,7 +11,8 @@ from django.db import transaction
 from whowrote.articles.models import Pool, body_fields
 from whowrote.articles.text.changes import Changes, compare
 from whowrote.articles.text.kinds import kind_named
-from whowrote.articles.text.recipe import Recipe, RecipeOptions, Text, as_shown, prepare
+from whowrote.articles.text.preparation import as_shown, prepare
+from whowrote.articles.text.recipe import Recipe, RecipeOptions, Text, Way
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -20,7 +21,7 @@ from whowrote.options import build, describe
 
 
 def start_preparation(pool: Pool, recipe: Recipe) -> Job:
-    if recipe.opening_words != pool.recipe.opening_words and pool.articles.exclude(continues="").exists():
+    if recipe.opening_words != pool.recipe.opening_words and _has_continuations(pool):
         raise Refusal(
             f"Machine texts here continue openings of {pool.recipe.opening_words} words, so the opening "
             "words must stay at that: any other number would leave a human opening in one class only."
@@ -45,7 +46,7 @@ def prepare_pool(
     while True:
         pool.refresh_from_db()
         former, before = (pool.recipe, pool.language), pool.articles.texts()
-        wanted = replace(recipe or pool.recipe, fixes=tuple(pool.fixes if fixes is None else fixes))
+        wanted = replace(recipe or pool.recipe, fixes=tuple(pool.fixes if fixes is None else fixes), kind=pool.kind)
         after = prepare(before, wanted, pool.language, tick)
 
         # The slow part runs outside the transaction, so that participants never wait on it.
@@ -55,7 +56,9 @@ def prepare_pool(
                 continue
             for old, new in zip(before, after, strict=True):
                 if old != new:
-                    pool.articles.filter(key=new.key).update(left_out=new.left_out, **body_fields(new.body))
+                    pool.articles.filter(key=new.key).update(
+                        left_out=new.left_out, given=new.given, boundary=new.boundary, **body_fields(new.body)
+                    )
             if recipe:
                 pool.stored_recipe = {option.name: getattr(recipe, option.name) for option in describe(RecipeOptions)}
             pool.fixes = list(wanted.fixes)
@@ -81,7 +84,17 @@ def describe_pool(pool: Pool) -> str:
 def change_kind(pool: Pool, kind: str) -> Changes:
     """The recipe and the fixes were chosen for the former kind, so the pool starts again from its originals."""
     before = pool.articles.texts()
-    if kind_named(kind).name != pool.kind:
-        Pool.objects.filter(pk=pool.pk).update(kind=kind)
-        prepare_pool(pool)
+    if kind_named(kind).name == pool.kind:
+        return compare(before, before)
+    if generated := pool.generated_sources():
+        raise Refusal(
+            f"{', '.join(sorted(generated))} wrote for the kind {pool.kind}, at its lengths and with its prompts. "
+            "Delete those articles first, or export the originals and import them into a new pool."
+        )
+    Pool.objects.filter(pk=pool.pk).update(kind=kind, stored_recipe=None, fixes=[])
+    prepare_pool(pool)
     return compare(before, pool.articles.texts())
+
+
+def _has_continuations(pool: Pool) -> bool:
+    return pool.articles.exclude(continues="").exclude(way=Way.BOUNDARY).exists()

@@ -9,7 +9,8 @@ from django.db.models.functions import Length
 
 from whowrote.articles.models import Pool, digest_of
 from whowrote.articles.text.changes import Changes, Stretch, compare
-from whowrote.articles.text.recipe import Recipe, Text, as_shown, prepare
+from whowrote.articles.text.preparation import as_shown, prepare
+from whowrote.articles.text.recipe import Recipe, Text
 from whowrote.articles.text.sentences import count_words
 
 SAMPLE_ARTICLES = 400

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from tests.making import article_rows, command, finish, make_pool, prose
 from whowrote.articles.models import Pool
 from whowrote.articles.text.audit import CUES
+from whowrote.articles.text.bodies import prepare_one
 from whowrote.articles.text.fixes import Fix
-from whowrote.articles.text.recipe import NO_RECIPE, Recipe, Text, prepare_one
+from whowrote.articles.text.recipe import NO_RECIPE, Recipe, Text
 from whowrote.articles.text.sentences import sentences
 
 MARKED = {

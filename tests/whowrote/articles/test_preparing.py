@@ -13,8 +13,12 @@ from tests.making import article_rows, command, finish, make_pool, make_study, p
 from whowrote.articles.auditing import Audit
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.text.audit import find_giveaways
-from whowrote.articles.text.recipe import LeftOut, Recipe, Text, prepare, prepare_one
-from whowrote.articles.text.sentences import count_words, cut, is_finished
+from whowrote.articles.text.bodies import prepare_one
+from whowrote.articles.text.kinds import NEWS
+from whowrote.articles.text.preparation import prepare
+from whowrote.articles.text.recipe import LeftOut, Recipe, Text
+from whowrote.articles.text.sentences import count_words, is_finished
+from whowrote.articles.text.units import cut
 from whowrote.errors import Refusal
 
 UNCUT = Recipe(min_words=0, max_words=0)
@@ -48,7 +52,7 @@ def test_the_recipe_removes_form_and_leaves_words(original, body):
 @given(st.integers(0, 999), st.integers(5, 60), st.integers(0, 60))
 def test_a_cut_is_a_start_of_the_text_that_ends_a_sentence_within_the_range(seed, least, more):
     text = prose(random.Random(seed), 90)
-    body = cut(text, "en", least, least + more)
+    body = cut(text, NEWS, "en", least, least + more)
     ends = [count_words(text[: i + 1]) for i, letter in enumerate(text) if letter == "."]
     fitting = [count for count in ends if least <= count <= least + more]
     assert (body and count_words(body)) == max(fitting, default=None)
@@ -186,7 +190,7 @@ def test_clean_pools_get_no_finding_however_many_cues_there_are():
             )
             for source in ("human", "a", "b") * 20
         ]
-        assert find_giveaways(texts, "en") == []
+        assert find_giveaways(texts, "en", NEWS) == []
 
 
 @pytest.mark.django_db
@@ -231,7 +235,7 @@ def test_an_abbreviation_in_a_script_without_capitals_is_no_giveaway():
     texts = [
         Text(source=source, body=f"市议会今天开会{word}。") for source, word in (("human", "GDP"), ("bot", "了"))
     ] * 30
-    assert [finding.cue for finding in find_giveaways(texts, "zh") if "case" in finding.cue] == []
+    assert [finding.cue for finding in find_giveaways(texts, "zh", NEWS) if "case" in finding.cue] == []
 
 
 def test_a_generated_text_matches_its_human_text_where_that_stays_whole():

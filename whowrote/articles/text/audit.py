@@ -6,18 +6,20 @@ all the comparisons made. Shares get Fisher's exact test, and length the Mann-Wh
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import scipy
 
-from whowrote.articles.text import marks, overlap
+from whowrote.articles.text import marks
+from whowrote.articles.text.cues import CUES, LONG_PROSE
 from whowrote.articles.text.fixes import Fix
-from whowrote.articles.text.recipe import SPLITS, Text, copies
-from whowrote.articles.text.sentences import count_words, is_finished, sentences, tokens
+from whowrote.articles.text.kinds import CODE, Kind
+from whowrote.articles.text.preparation import copies, duplicates
+from whowrote.articles.text.recipe import SPLITS, Text
+from whowrote.articles.text.sentences import count_words, sentences, tokens
 from whowrote.significance import holm
 
 ALPHA = 0.05
@@ -28,30 +30,6 @@ MIN_GENERATOR_GAP = 0.25
 MIN_LENGTH_AUROC = 0.7
 MIN_LENGTH_GAP = 0.1
 EXAMPLES = 3
-
-CUES: dict[str, tuple[Callable[[Text], Any], Fix]] = {
-    "line breaks": (lambda t: "\n" in t.body, Fix.LINE_BREAKS),
-    "curly quotes": (lambda t: marks.CURLY_QUOTES.search(t.body), Fix.CURLY_QUOTES),
-    "angle quotes": (lambda t: marks.ANGLE_QUOTES.search(t.body), Fix.ANGLE_QUOTES),
-    "long dashes": (lambda t: marks.LONG_DASHES.search(t.body), Fix.LONG_DASHES),
-    "ellipsis character": (lambda t: marks.ELLIPSIS.search(t.body), Fix.ELLIPSES),
-    "line breaks written as \\n": (lambda t: marks.ESCAPED_BREAK.search(t.body), Fix.ESCAPED_BREAKS),
-    "space before a stop or comma": (lambda t: marks.SPACED_STOP.search(t.body), Fix.SPACED_STOPS),
-    "no space after a stop": (lambda t: marks.UNSPACED_STOP.search(t.body), Fix.UNSPACED_STOPS),
-    "one letter case": (lambda t: marks.has_one_case(t.body), Fix.LETTER_CASE),
-    "Markdown": (lambda t: marks.has_markdown(t.body), Fix.MARKDOWN),
-    "broken characters": (lambda t: marks.is_broken(t.body), Fix.BROKEN_CHARACTERS),
-    "unfinished last sentence": (lambda t: not is_finished(t.body), Fix.UNFINISHED_SENTENCES),
-    "chatbot preamble": (lambda t: marks.PREAMBLE.match(t.body) or marks.SIGN_OFF.search(t.body), Fix.PREAMBLES),
-    "model's reasoning": (lambda t: marks.REASONING.match(t.body), Fix.REASONING),
-    "special tokens": (lambda t: marks.SPECIAL_TOKEN.search(t.body), Fix.SPECIAL_TOKENS),
-    "refusal": (lambda t: marks.REFUSAL.match(t.body), Fix.REFUSALS),
-    "dateline": (lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), Fix.DATELINES),
-    "echoed headline": (lambda t: marks.echo_length(t.body, t.headline), Fix.ECHOED_HEADLINES),
-    "headline": (lambda t: t.headline, Fix.HEADLINES),
-    "subheading": (lambda t: t.subheading, Fix.SUBHEADINGS),
-}
-"""Each cue's test, and the fix that removes it."""
 
 
 @dataclass
@@ -94,7 +72,7 @@ class StyleMeans:
     machine: float
 
 
-def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
+def find_giveaways(texts: Sequence[Text], language: str, kind: Kind) -> list[Finding]:
     sources = np.array([text.source for text in texts])
     human = np.array([not text.is_machine for text in texts], dtype=bool)
     if human.all() or not human.any():
@@ -106,7 +84,7 @@ def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
 
     lengths = np.array([count_words(text.body) for text in texts])
     compared = [_compare_lengths(texts, lengths, human, group, name) for name, group in groups.items()]
-    for cue, values, fix, gap in _share_cues(texts, language, [*list(groups.values()), human]):
+    for cue, values, fix, gap in _share_cues(texts, language, kind, [*list(groups.values()), human]):
         # A mark that no text has, or that all have, cannot be a false finding, and must not weaken the others.
         if values.any() and not values.all():
             compared += [_compare_shares(cue, texts, values, human, g, name, fix, gap) for name, g in groups.items()]
@@ -121,15 +99,14 @@ def find_giveaways(texts: Sequence[Text], language: str) -> list[Finding]:
     return list(findings.values())
 
 
-def find_leaks(texts: Sequence[Text]) -> list[Leak]:
+def find_leaks(texts: Sequence[Text], kind: Kind) -> list[Leak]:
     usable = [text for text in texts if text.body and not text.left_out]
     splits = defaultdict(set)
     for text in usable:
         splits[text.story].add(text.split)
-    twins = overlap.duplicates(text.body for text in usable)
     leaks = [
-        Leak("machine text copied from a human text", list(copies(texts)), Fix.COPIES),
-        Leak("duplicates", [usable[index] for index in twins], Fix.DUPLICATES),
+        Leak("machine text copied from a human text", list(copies(texts, allow_edits=kind is CODE)), Fix.COPIES),
+        Leak("duplicates", duplicates(usable), Fix.DUPLICATES),
         Leak("stories that cross splits", [t for t in usable if len(splits[t.story]) > 1], Fix.SPLITS),
     ]
     return [leak for leak in leaks if leak.texts]
@@ -165,10 +142,11 @@ def describe_style(texts: Sequence[Text], language: str) -> list[StyleMeans]:
 
 
 def _share_cues(
-    texts: Sequence[Text], language: str, groups: list[np.ndarray]
+    texts: Sequence[Text], language: str, kind: Kind, groups: list[np.ndarray]
 ) -> Iterator[tuple[str, np.ndarray, Fix, float]]:
-    for cue, (test, fix) in CUES.items():
-        yield cue, np.array([bool(test(text)) for text in texts]), fix, MIN_SHARE_GAP
+    for cue in CUES:
+        if kind in cue.kinds:
+            yield cue.name, np.array([bool(cue.test(text)) for text in texts]), cue.fix, MIN_SHARE_GAP
     for part, fix in (("headline", Fix.HEADLINES), ("subheading", Fix.SUBHEADINGS)):
         titles = [getattr(text, part) for text in texts]
         stories = Counter(
@@ -178,6 +156,9 @@ def _share_cues(
             if count > 1:
                 has = np.array([each == title for each in titles])
                 yield f"stock {part} “{title[:40]}”", has, fix, MIN_STOCK_GAP
+    # In a poem, a program or a post of one sentence, the first and last words are content.
+    if kind not in LONG_PROSE:
+        return
     split = [[s for s in sentences(text.body, language) if s.strip()] or [""] for text in texts]
     for place, index, fix in (("opening", 0, Fix.FIRST_SENTENCES), ("ending", -1, Fix.LAST_SENTENCES)):
         phrases = np.array([marks.stock_phrase(pieces[index]) for pieces in split])

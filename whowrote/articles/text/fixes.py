@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from whowrote.articles.text import marks
-from whowrote.articles.text.sentences import count_words, cut, is_finished, sentences
+from whowrote.articles.text import marks, units
+from whowrote.articles.text.kinds import NEWS, Kind, Unit
+from whowrote.articles.text.sentences import is_finished, sentence_ends, sentences
 
 
 class Fix(StrEnum):
@@ -18,6 +19,7 @@ class Fix(StrEnum):
     BROKEN_CHARACTERS = "broken-characters"
     ESCAPED_BREAKS = "escaped-breaks"
     MARKDOWN = "markdown"
+    FENCES = "fences"
     PREAMBLES = "preambles"
     ECHOED_HEADLINES = "echoed-headlines"
     DATELINES = "datelines"
@@ -29,6 +31,9 @@ class Fix(StrEnum):
     SPACED_STOPS = "spaced-stops"
     UNSPACED_STOPS = "unspaced-stops"
     UNFINISHED_SENTENCES = "unfinished-sentences"
+    FINAL_STOPS = "final-stops"
+    TABS = "tabs"
+    OPENINGS = "openings"
     FIRST_SENTENCES = "first-sentences"
     LAST_SENTENCES = "last-sentences"
     LETTER_CASE = "letter-case"
@@ -36,6 +41,8 @@ class Fix(StrEnum):
     HEADLINES = "headlines"
     SUBHEADINGS = "subheadings"
     REFUSALS = "refusals"
+    SINGLE_LINES = "single-lines"
+    BROKEN_PROGRAMS = "broken-programs"
     COPIES = "copies"
     DUPLICATES = "duplicates"
     SPLITS = "splits"
@@ -51,6 +58,7 @@ WHAT_EACH_DOES = {
     Fix.BROKEN_CHARACTERS: "Mend broken characters",
     Fix.ESCAPED_BREAKS: "Put a space for each \\n",
     Fix.MARKDOWN: "Remove Markdown",
+    Fix.FENCES: "Keep only the code between Markdown's fences",
     Fix.PREAMBLES: "Remove a chatbot's preamble and sign-off",
     Fix.ECHOED_HEADLINES: "Remove a headline that the text repeats",
     Fix.DATELINES: "Remove datelines and agency credits",
@@ -62,6 +70,9 @@ WHAT_EACH_DOES = {
     Fix.SPACED_STOPS: "Remove the space before a stop or comma",
     Fix.UNSPACED_STOPS: "Put a space after each stop",
     Fix.UNFINISHED_SENTENCES: "Remove an unfinished last sentence",
+    Fix.FINAL_STOPS: "Remove the full stop at the end of every text",
+    Fix.TABS: "Indent with four spaces for each tab",
+    Fix.OPENINGS: "Remove the opening of every text",
     Fix.FIRST_SENTENCES: "Remove the first sentence of every text",
     Fix.LAST_SENTENCES: "Remove the last sentence of every text",
     Fix.LETTER_CASE: "Put every text in small letters",
@@ -69,17 +80,21 @@ WHAT_EACH_DOES = {
     Fix.HEADLINES: "Show participants no headlines",
     Fix.SUBHEADINGS: "Show participants no subheadings",
     Fix.REFUSALS: "Leave out refusals",
+    Fix.SINGLE_LINES: "Leave out texts of a single line",
+    Fix.BROKEN_PROGRAMS: "Leave out programs that do not parse as Python",
     Fix.COPIES: "Leave out machine texts that copy a human text",
     Fix.DUPLICATES: "Leave out duplicates",
     Fix.SPLITS: "Move each story into the earliest of its splits",
 }
 LINE_BREAK = regex.compile(r"(?<!\s)\s*\n\s*")
+INDENTATION = regex.compile(r"^[ \t]+", regex.M)
 
 
 class Body(NamedTuple):
     text: str
     headline: str
     language: str
+    kind: Kind = NEWS
 
     def sentences(self) -> list[str]:
         return sentences(self.text, self.language)
@@ -88,7 +103,7 @@ class Body(NamedTuple):
 def _without_unfinished_sentence(body: Body) -> str:
     if is_finished(body.text):
         return body.text
-    return cut(body.text, body.language, 0, count_words(body.text)) or ""
+    return body.text[: max(sentence_ends(body.text, body.language), default=0)]
 
 
 REWORDINGS: dict[Fix, Callable[[Body], str]] = {
@@ -97,6 +112,7 @@ REWORDINGS: dict[Fix, Callable[[Body], str]] = {
     Fix.BROKEN_CHARACTERS: lambda body: marks.with_whole_characters(body.text),
     Fix.ESCAPED_BREAKS: lambda body: regex.sub(rf" *(?:{marks.ESCAPED_BREAK.pattern} *)+", " ", body.text),
     Fix.MARKDOWN: lambda body: marks.without_markdown(body.text),
+    Fix.FENCES: lambda body: marks.without_fence(body.text),
     Fix.PREAMBLES: lambda body: marks.SIGN_OFF.sub("", marks.PREAMBLE.sub("", body.text)),
     Fix.ECHOED_HEADLINES: lambda body: body.text[marks.echo_length(body.text, body.headline) :],
     Fix.DATELINES: lambda body: marks.AGENCY.sub("", marks.DATELINE.sub("", body.text)),
@@ -108,6 +124,8 @@ REWORDINGS: dict[Fix, Callable[[Body], str]] = {
     Fix.SPACED_STOPS: lambda body: marks.SPACED_STOP.sub(r"\1", body.text),
     Fix.UNSPACED_STOPS: lambda body: marks.UNSPACED_STOP.sub(" ", body.text),
     Fix.UNFINISHED_SENTENCES: _without_unfinished_sentence,
+    Fix.FINAL_STOPS: lambda body: marks.FINAL_STOP.sub("", body.text),
+    Fix.TABS: lambda body: INDENTATION.sub(lambda found: found[0].expandtabs(4), body.text),
     # From every text: were it only from those with the stock phrase, one class would begin in mid-story.
     Fix.FIRST_SENTENCES: lambda body: "".join(body.sentences()[1:]),
     Fix.LAST_SENTENCES: lambda body: "".join(body.sentences()[:-1]),
@@ -119,5 +137,6 @@ REWORDINGS: dict[Fix, Callable[[Body], str]] = {
 def reworded(body: Body, fixes: Collection[str]) -> str:
     for fix, reword in REWORDINGS.items():
         if fix in fixes:
-            body = body._replace(text=reword(body).strip())
+            text = reword(body)
+            body = body._replace(text=text.strip() if body.kind.unit is Unit.SENTENCE else units.trimmed(text))
     return body.text

@@ -22,6 +22,7 @@ ENTITY = regex.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
 ESCAPED_BREAK = regex.compile(r"(?:\\r)?\\n")
 SPACED_STOP = regex.compile(r"(?<=\w) ([.,])(?!\S)")
 UNSPACED_STOP = regex.compile(r"(?<=\p{Ll}{2}[.!?])(?=\p{Lu}\p{Ll}+[\s,])")
+FINAL_STOP = regex.compile(r"(?<!\.)[.。]\Z")
 
 REASONING = regex.compile(r"\A.*</(?:think|thinking|reasoning)>|\A\s*<(?:think|thinking|reasoning)>.*", regex.S)
 SPECIAL_TOKEN = regex.compile(r"<\|\w{1,30}\|>|</?s>|<(?:unk|pad|eos|end_of_turn)>|\[/?INST\]")
@@ -53,6 +54,8 @@ DATELINE = regex.compile(
     regex.X,
 )
 AGENCY = regex.compile(r"(?<=[.!?\"'”]\s{0,3})(?:/\p{L}[\p{L}/]{1,24}/|\(\p{Lu}\p{L}{1,12}\))\s*\Z")
+FENCED = regex.compile(r"^```[\w+#-]*[^\S\n]*\n(.*?)(?:^```|\Z)", regex.M | regex.S)
+TITLE = regex.compile(r"\A\s*(?:#{1,6}[ \t]+[^\n]{1,100}|\*\*[^\n*]{1,100}\*\*|Title:[^\n]{1,100})[^\S\n]*\n")
 STOCK_WORDS = 2
 
 
@@ -92,6 +95,12 @@ def with_whole_characters(text: str) -> str:
     import ftfy
 
     return BROKEN.sub("", ftfy.fix_encoding(ftfy.fixes.unescape_html(text)))
+
+
+def with_mended_encoding(text: str) -> str:
+    import ftfy
+
+    return BROKEN.sub("", ftfy.fix_encoding(text))
 
 
 def has_markdown(text: str) -> bool:
@@ -139,3 +148,28 @@ def strip_stock(text: str, language: str, phrases: Sequence[str]) -> str:
     """Without the sentences that start with one of the phrases."""
     unwanted = {stock_phrase(phrase) for phrase in phrases}
     return "".join(s for s in sentences(text, language) if stock_phrase(s) not in unwanted).strip() if phrases else text
+
+
+def strip_chatter(text: str, headlines: Sequence[str], *, is_code: bool) -> str:
+    """Without what a model says around its text. The text itself keeps its lines and their indentation."""
+    if is_code:
+        return without_fence(REASONING.sub("", text))
+    text = SIGN_OFF.sub("", PREAMBLE.sub("", SPECIAL_TOKEN.sub("", REASONING.sub("", text))))
+    for headline in headlines:
+        text = text[echo_length(text, headline) :]
+    return text
+
+
+def without_fence(text: str) -> str:
+    """The code between Markdown's fences, or before a fence that only closes it."""
+    fenced = FENCED.search(text)
+    if not fenced:
+        return text.partition("\n```")[0]
+    only_closes = fenced[0].startswith("```\n") and text.count("```") == 1 and text[: fenced.start()].strip()
+    return text[: fenced.start()] if only_closes else fenced[1]
+
+
+def without_echo(text: str, opening: str) -> str:
+    """Without the opening, if the text repeats it before it goes on."""
+    repeated = regex.match(r"\s*" + r"\s+".join(map(regex.escape, opening.split())) + r"(?!\w)", text)
+    return text[repeated.end() :] if opening.strip() and repeated else text

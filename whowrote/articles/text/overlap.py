@@ -3,7 +3,7 @@
 import heapq
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from whowrote.articles.text.sentences import tokens
 
@@ -21,7 +21,9 @@ def runs(text: str) -> set[int]:
     return {zlib.crc32(" ".join(words[i : i + RUN_WORDS]).encode()) for i in starts}
 
 
-def duplicates(texts: Iterable[str]) -> dict[int, int]:
+def duplicates(
+    texts: Iterable[str], may_overlap: Callable[[int, int], bool] = lambda first, second: False
+) -> dict[int, int]:
     """For each text that nearly repeats an earlier one, the index of that one."""
     kept: dict[int, set[int]] = {}
     buckets: dict[int, list[int]] = defaultdict(list)
@@ -31,7 +33,8 @@ def duplicates(texts: Iterable[str]) -> dict[int, int]:
         # Two texts that share most of their runs almost surely share one of their smallest hashes.
         sketch = heapq.nsmallest(SKETCH, text_runs)
         rivals = sorted({other for key in sketch for other in buckets[key][-BUCKET:]})
-        twin = next((o for o in rivals if len(text_runs & kept[o]) >= NEAR_DUPLICATE * len(text_runs | kept[o])), None)
+        alike = (o for o in rivals if len(text_runs & kept[o]) >= NEAR_DUPLICATE * len(text_runs | kept[o]))
+        twin = next((other for other in alike if not may_overlap(other, index)), None)
         if twin is None:
             kept[index] = text_runs
             for key in sketch:

@@ -1,4 +1,4 @@
-"""Counting words, and cutting at the end of a sentence."""
+"""Words and sentences, in any script."""
 
 import math
 from collections.abc import Iterator
@@ -40,29 +40,11 @@ def sentences(text: str, language: str) -> list[str]:
     return [part for piece in pieces for part in THAI_SPACE.split(piece) if part]
 
 
-def split_opening(text: str, language: str, words: int) -> tuple[str, str]:
-    """The first whole sentences that reach `words`, and the rest, which starts a sentence."""
-    if words <= 0:
-        return "", text
-    end = next((end for end, count in _ends(text, language) if count >= words), len(text))
-    return text[:end].strip(), text[end:].strip()
-
-
-def cut(text: str, language: str, least: int, most: int, aim: int | None = None) -> str | None:
-    """The text up to the sentence end in the range that is nearest to `aim`, if there is one."""
-    fitting = []
-    for end, count in _ends(text, language):
-        if count > most:
-            break
-        if count >= least:
-            fitting.append((abs(count - (aim or most)), -end))
-    return text[: -min(fitting)[1]].strip() if fitting else None
-
-
-def _ends(text: str, language: str) -> Iterator[tuple[int, int]]:
-    """Where each finished sentence ends, and the words up to there."""
+def sentence_ends(text: str, language: str) -> Iterator[int]:
+    """Where each finished sentence ends, before the white space that follows it."""
     end = 0
     for sentence in sentences(text, language):
-        end = text.index(sentence, end) + len(sentence)
+        start = text.index(sentence, end)
+        end = start + len(sentence)
         if is_finished(sentence):
-            yield end, count_words(text[:end])
+            yield start + len(sentence.rstrip())

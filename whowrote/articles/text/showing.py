@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from html import escape
 
 from whowrote.articles.text.kinds import CODE, DIALOGUE, VERSE, Kind
+from whowrote.articles.text.units import Span, lines
 
-LINE = re.compile(r"[^\r\n]*\S[^\r\n]*")
-EMPTY_LINE = re.compile(r"\n\s*\n")
-SPEAKER = re.compile(r"\s*(?:[^\s:]{1,20} ){0,2}[^\s:]{1,20}(?::(?=\s)|：)")
+SPEAKER = re.compile(r"(?:[^\s:]{1,20} ){0,2}[^\s:]{1,20}(?::(?=\s)|：)")
 
 
 def as_html(body: str, given: int, kind: Kind) -> str:
@@ -26,8 +25,7 @@ def as_html(body: str, given: int, kind: Kind) -> str:
         return "".join(f'<p class="stanza">{stanza}</p>' for stanza in stanzas)
 
     paragraphs = []
-    for line in LINE.finditer(body):
-        start, end = line.span()
+    for start, end in lines(body, kind):
         if kind is DIALOGUE and (speaker := SPEAKER.match(body, start, end)):
             paragraphs.append(f'<p class="turn"><b>{marked(*speaker.span())}</b>{marked(speaker.end(), end)}</p>')
         else:
@@ -35,12 +33,12 @@ def as_html(body: str, given: int, kind: Kind) -> str:
     return "".join(paragraphs)
 
 
-def _stanzas(body: str) -> Iterator[list[tuple[int, int]]]:
-    """Where each line of each stanza starts and ends."""
-    stanza: list[tuple[int, int]] = []
-    for line in LINE.finditer(body):
-        if stanza and EMPTY_LINE.search(body, stanza[-1][1], line.start()):
+def _stanzas(body: str) -> Iterator[list[Span]]:
+    """The lines of each, with their indentation."""
+    stanza: list[Span] = []
+    for start, end in lines(body, VERSE):
+        if stanza and body.count("\n", stanza[-1].end, start) > 1:
             yield stanza
             stanza = []
-        stanza.append(line.span())
+        stanza.append(Span(body.rfind("\n", 0, start) + 1, end))
     yield stanza

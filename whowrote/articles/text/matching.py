@@ -1,0 +1,115 @@
+"""Making a generated text match the length and the layout of its human text."""
+
+import textwrap
+from dataclasses import dataclass
+from itertools import accumulate
+
+import regex
+
+from whowrote.articles.text import units
+from whowrote.articles.text.kinds import Kind, Unit
+from whowrote.articles.text.sentences import count_words, is_finished, sentence_ends
+
+STORED_LINE = regex.compile(r"(\s*)(\d+)")
+LINES_OFF = 0.25
+"""How far a poem or a dialogue may be from its human text's number of lines, in order to end on a sentence."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Stored as the text with each line's count of words in place of the line, and a stop if it ends in one."""
+
+    gaps: tuple[str, ...]
+    """The white space before each line."""
+    words: tuple[int, ...]
+    finished: bool
+
+    @classmethod
+    def of(cls, text: str, kind: Kind) -> "Layout":
+        lines = units.lines(text, kind)
+        previous_ends = [0, *(line.end for line in lines)]
+        gaps = tuple(text[end : line.start] for end, line in zip(previous_ends, lines, strict=False))
+        return cls(gaps, tuple(count_words(text[start:end]) for start, end in lines), is_finished(text))
+
+    @classmethod
+    def read(cls, stored: str) -> "Layout":
+        lines = STORED_LINE.findall(stored)
+        return cls(tuple(gap for gap, _ in lines), tuple(int(words) for _, words in lines), stored.endswith("."))
+
+    def __str__(self) -> str:
+        lines = "".join(f"{gap}{words}" for gap, words in zip(self.gaps, self.words, strict=True))
+        return f"{lines}." if self.finished else lines
+
+    @property
+    def stanzas(self) -> int:
+        return 1 + sum(1 for gap in self.gaps[1:] if gap.count("\n") > 1)
+
+    def fill(self, lines: list[str]) -> str:
+        """Lines beyond its own are set apart as its last one is."""
+        further = self.gaps[-1] if len(self.gaps) > 1 else "\n"
+        gaps = [*self.gaps, *(further for _ in lines[len(self.gaps) :])]
+        return "".join(gap + line for gap, line in zip(gaps, lines, strict=False))
+
+
+def matched(text: str, layout: Layout, kind: Kind, language: str, opening: str) -> str:
+    """Only white space changes, and the end is cut. `opening` is what the text goes on from, if anything."""
+    if not text.strip():
+        return ""
+    if kind.unit is Unit.DEFINITION:
+        return _matched_code(text, layout, kind, language, opening)
+    if kind.unit is Unit.LINE:
+        return _matched_lines(text, layout, kind)
+    return _matched_paragraphs(text.strip(), layout, kind, language)
+
+
+def _matched_paragraphs(text: str, layout: Layout, kind: Kind, language: str) -> str:
+    aim = sum(layout.words)
+    stops = list(sentence_ends(text, language))
+    if not stops:
+        places = units.word_ends(text)
+    elif layout.finished:
+        places = stops
+    else:
+        places = [*stops, len(text)]
+    text = text[: _nearest(text, places, aim)]
+
+    breaks = [line.end for line in units.lines(text, kind)][:-1]
+    if len(breaks) != len(layout.words) - 1:
+        inner = [stop for stop in stops if stop < len(text)]
+        scale = count_words(text) / aim
+        wanted = accumulate(layout.words[:-1] if inner else ())
+        breaks = sorted({_nearest(text, inner, words * scale) for words in wanted})
+    paragraphs = (text[start:end] for start, end in zip([0, *breaks], [*breaks, len(text)], strict=True))
+    return layout.fill([" ".join(paragraph.split()) for paragraph in paragraphs])
+
+
+def _matched_lines(text: str, layout: Layout, kind: Kind) -> str:
+    lines = [text[start:end] for start, end in units.lines(text, kind)]
+    wanted = len(layout.words)
+    near = [count for count in range(1, len(lines) + 1) if abs(count - wanted) <= LINES_OFF * wanted]
+    whole = [count for count in near if is_finished(lines[count - 1])] if layout.finished else []
+    return layout.fill(lines[: min(whole, key=lambda count: abs(count - wanted), default=wanted)])
+
+
+def _matched_code(text: str, layout: Layout, kind: Kind, language: str, opening: str) -> str:
+    if opening.endswith("\n") and layout.gaps[0] and not text[0].isspace():
+        text = _indented_rest(text, layout.gaps[0], kind, language, opening)
+    places = list(units.ends(text, kind, language))
+    parsing = [end for end in places if units.parse_python(opening + text[:end])]
+    return text[: _nearest(text, parsing or places, sum(layout.words))]
+
+
+def _indented_rest(text: str, indentation: str, kind: Kind, language: str, opening: str) -> str:
+    """Asked for a function's statements, a model may give them at the margin, or under a head of its own."""
+    head, rest = units.split_opening(text, kind, language, count_words(opening))
+    if rest[:1].isspace() and regex.search(r"(?m)^\s*def\b", head):
+        return rest
+    whole = textwrap.indent(text, indentation)
+    return whole if units.parse_python(opening + whole) else indentation + text
+
+
+def _nearest(text: str, places: list[int], words: float) -> int:
+    """Of the places in the text, the one that has nearest to that many words before it."""
+    pieces = (text[start:end] for start, end in zip([0, *places], places, strict=False))
+    counts = accumulate(map(count_words, pieces))
+    return min(zip(places, counts, strict=True), key=lambda place: abs(place[1] - words))[0]
