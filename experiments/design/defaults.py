@@ -8,27 +8,24 @@ from django.utils.translation import gettext as _
 from experiments.design.questions import Question, coded
 from experiments.design.value import Design, Texts
 from whowrote.articles.languages import language_name
+from whowrote.articles.models import Pool
+from whowrote.articles.text.kinds import CODE, NEWS
 
 
-def default_texts(design: Design, articles_language: str) -> Texts:
+def default_texts(design: Design, pool: Pool) -> Texts:
     with translation.override(design.language):
-        wording = design.trial_type.wording()
-        return Texts(
+        wording = design.trial_type.wording(pool.text_kind)
+        texts = Texts(
             title=_("Who wrote this?"),
             consent=_(
                 "This study asks whether readers can tell articles written by people from articles written by "
                 "artificial intelligence (AI). You will read some short texts and say who you think wrote each.\n\n"
-                "**Some of the articles are made up.** At the end we show you which.\n\n"
-                "We store your answers, how long they take, the kind of device you use, and whether you copy "
-                "text, translate the page or leave it. If you come from a panel, we store your id there, so "
-                "that you can be paid. We do not store your name or IP address. Answers may be "
-                "published in anonymised form.\n\n"
-                "Taking part is voluntary. You can stop at any time, and erase your answers with the link at "
-                "the bottom of each page."
-            ),
+                "**Some of the articles are made up.** At the end we show you which."
+            )
+            + f"\n\n{_terms()}",
             adult=_("I am 18 or older."),
             native=_("My native language is the language of the articles: %(language)s.")
-            % {"language": _(language_name(articles_language))},
+            % {"language": _(language_name(pool.language))},
             agree=_("I have read the above and agree to take part."),
             instructions=wording.instructions,
             question=wording.question,
@@ -45,17 +42,51 @@ def default_texts(design: Design, articles_language: str) -> Texts:
             full=_("Thank you for your interest. The study has no free place at the moment."),
             declined=_("That is fine. Nothing has been stored, and you can close this page."),
         )
+        return texts if pool.text_kind is NEWS else _without_news(texts, pool)
 
 
-def written_out(design: Design, articles_language: str) -> Design:
+def _without_news(texts: Texts, pool: Pool) -> Texts:
+    """Other kinds of text are no articles, and need not claim anything about the world."""
+    native = _("My native language is the language of the texts: %(language)s.")
+    return replace(
+        texts,
+        consent=_(
+            "This study asks whether readers can tell texts written by people from texts written by "
+            "artificial intelligence (AI). You will read some texts and say who you think wrote each.\n\n"
+            "**Some of the texts were written by an AI.** At the end we show you which."
+        )
+        + f"\n\n{_terms()}",
+        native=_("I can read program code.")
+        if pool.text_kind is CODE
+        else native % {"language": _(language_name(pool.language))},
+        reminder=_("Please do not look it up or use other tools."),
+        debrief=_(
+            "Thank you for taking part. The texts below were **written by an AI**, in whole or in part. What "
+            "they say is not to be believed. Please do not pass it on."
+        ),
+    )
+
+
+def _terms() -> str:
+    return _(
+        "We store your answers, how long they take, the kind of device you use, and whether you copy "
+        "text, translate the page or leave it. If you come from a panel, we store your id there, so "
+        "that you can be paid. We do not store your name or IP address. Answers may be "
+        "published in anonymised form.\n\n"
+        "Taking part is voluntary. You can stop at any time, and erase your answers with the link at "
+        "the bottom of each page."
+    )
+
+
+def written_out(design: Design, pool: Pool) -> Design:
     """With the default in place of each empty text."""
     own = {name: text for name, text in vars(design.texts).items() if text}
-    return replace(design, texts=replace(default_texts(design, articles_language), **own))
+    return replace(design, texts=replace(default_texts(design, pool), **own))
 
 
-def without_defaults(design: Design, articles_language: str) -> Design:
+def without_defaults(design: Design, pool: Pool) -> Design:
     """A text that is the default is stored as empty, and so goes on following the study's language."""
-    defaults = vars(default_texts(design, articles_language))
+    defaults = vars(default_texts(design, pool))
     given = {name: text.replace("\r\n", "\n").strip() for name, text in vars(design.texts).items()}
     return replace(design, texts=Texts(**{name: text for name, text in given.items() if text != defaults[name]}))
 

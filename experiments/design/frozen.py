@@ -7,6 +7,7 @@ from typing import NamedTuple
 from experiments.assignment.dealing import Quota
 from experiments.design.value import PRACTICE, Design
 from whowrote.articles.models import digest_of
+from whowrote.articles.text.kinds import NEWS, Kind, kind_named
 from whowrote.options import Closed
 
 
@@ -71,10 +72,15 @@ class Course:
 @dataclass(frozen=True, kw_only=True)
 class FrozenDesign(Design):
     articles_language: str
+    articles_kind: str = NEWS.name
     dealing: StoredQuota
     articles_digest: str
     practice_digest: str
     overruled: Overruling | None
+
+    @property
+    def text_kind(self) -> Kind:
+        return kind_named(self.articles_kind)
 
     @cached_property
     def quota(self) -> Quota:

@@ -28,7 +28,7 @@ def design_of(study: Study) -> FrozenDesign:
 def whole_design(study: Study) -> Design:
     """With every text written out, whether the study is a draft or not."""
     if study.is_draft:
-        return written_out(study.design, study.pool.language)
+        return written_out(study.design, study.pool)
     return design_of(study).thawed()
 
 
@@ -68,8 +68,9 @@ def frozen_selection(study: Study) -> Selection:
 def freeze(study: Study, selection: Selection, state: str, overruled: Overruling | None = None) -> None:
     """Copy the texts and store the first version. Needs a transaction in which the study is locked."""
     design = FrozenDesign(
-        **vars(written_out(study.design, study.pool.language)),
+        **vars(written_out(study.design, study.pool)),
         articles_language=study.pool.language,
+        articles_kind=study.pool.kind,
         dealing=StoredQuota.of(selection.quota),
         articles_digest=_digest(selection.items),
         practice_digest=_digest(selection.practice),
@@ -116,4 +117,6 @@ def _store_items(study: Study, block: str, items: Sequence[ItemTexts], snapshots
 
 def _digest(items: Sequence[ItemTexts]) -> str:
     texts = (text for item in items for text in item)
-    return digest_of(*(digest_of(t.key, t.source, t.story, t.headline, t.subheading, t.body) for t in texts))
+    return digest_of(
+        *(digest_of(t.key, t.source, t.story, t.headline, t.subheading, t.body, str(t.given)) for t in texts)
+    )

@@ -10,7 +10,7 @@ from django.db import connection
 # A row for each text of the current trial, or one row without a text.
 FIND_RUN = """
     SELECT p.id, s.purpose, v.hash, c.name, p.state, p.stage, p.step, p.stepped_at, p.token, p.in_lab,
-        t.expected, t.response, a.key, a.source, a.headline, a.subheading, a.body
+        t.expected, t.response, a.key, a.source, a.headline, a.subheading, a.body, a.given
     FROM experiments_participant p
     JOIN experiments_study s ON s.id = p.study_id
     JOIN experiments_version v ON v.id = p.version_id

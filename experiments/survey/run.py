@@ -27,6 +27,7 @@ class PageText(NamedTuple):
     headline: str
     subheading: str
     body: str
+    given: int
 
     @property
     def is_machine(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import translation
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
@@ -31,6 +32,8 @@ from experiments.survey.run import (
     save_answer,
     save_background,
 )
+from whowrote.articles.text.kinds import NEWS
+from whowrote.articles.text.showing import as_html
 from whowrote.web.pages import site_url
 
 
@@ -134,6 +137,7 @@ def _instructions(run: Run) -> dict[str, Any]:
     return {
         "text": pages.markdown(run.design.texts.instructions),
         "share": block.machine_share if block.tell_share and not block.kind.fixed_share else None,
+        "is_news": run.design.text_kind is NEWS,
         "has_practice": bool(course.practice_steps),
         "count": course.steps - course.practice_steps,
     }
@@ -141,24 +145,27 @@ def _instructions(run: Run) -> dict[str, Any]:
 
 def _trial(run: Run, labels: list[str]) -> dict[str, Any]:
     """Until feedback is due, nothing here depends on who wrote a text."""
-    trial_type = run.design.trial_type
+    trial_type, kind = run.design.trial_type, run.design.text_kind
     block, number = run.course.at(run.step)
     # As text, which spares the template the slow localising of numbers.
     context: dict[str, Any] = {"number": str(number), "count": str(block.pages), "practising": block.is_practice}
 
     if run.expected:
         request = run.design.texts.check.replace("{answer}", trial_type.options()[run.expected])
-        bodies = [request for _ in labels]
+        bodies = [as_html(request, 0, NEWS) for _ in labels]
     else:
-        bodies = [text.body for text in run.texts]
+        bodies = [as_html(text.body, text.given, kind) for text in run.texts]
+        context["has_given"] = any(text.given for text in run.texts)
         if block.show_headline:
             heading = trial_type.heading(run.texts)
             context |= {"headline": heading.headline, "subheading": heading.subheading}
-    paragraphs = ([line for line in body.split("\n") if line.strip()] for body in bodies)
-    context["texts"] = list(zip(labels, paragraphs, strict=True))
+    context["texts"] = list(zip(labels, map(mark_safe, bodies), strict=True))
 
     if run.stage == Stage.FEEDBACK:
-        context |= {"truth": trial_type.reveal(run.texts), "right": trial_type.is_right(run.texts, run.response or "")}
+        context |= {
+            "truth": trial_type.reveal(run.texts, kind),
+            "right": trial_type.is_right(run.texts, run.response or ""),
+        }
     return context
 
 
@@ -169,7 +176,7 @@ def _last_page(request: HttpRequest, run: Run, slug: str, context: dict[str, Any
         return exit_page(study, run.design, Exit.Kind.SCREENED_OUT, participant.panel_id, **context)
     if run.state == State.WITHDRAWN:
         text = _(
-            "Your answers have been erased. Some of the articles in this study were made up, so please do "
+            "Your answers have been erased. Some of the texts in this study were made up, so please do "
             "not rely on any that you read here."
         )
         return pages.page("notice", run.design, run.purpose, text=pages.markdown(text), **context)
@@ -186,6 +193,7 @@ def _last_page(request: HttpRequest, run: Run, slug: str, context: dict[str, Any
         run.purpose,
         text=pages.markdown(run.design.texts.debrief),
         fabricated=[text for texts in shown.values() for text in texts if text.is_machine],
+        kind=run.design.articles_kind,
         score={"right": len(right), "count": len(answers)} if run.is_owner else None,
         way_out=recruiting.way_out(study, Exit.Kind.COMPLETED, participant.panel_id),
         own_link=site_url(request) + run_path(slug, run.token) if run.is_owner else "",

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from whowrote.articles.text.kinds import Kind
 from whowrote.articles.text.recipe import HUMAN, Text
 
 
@@ -77,7 +78,7 @@ class TrialType(ABC):
     """Whether a text stands under its own headline, which can then give it away."""
 
     @abstractmethod
-    def wording(self) -> Wording: ...
+    def wording(self, kind: Kind) -> Wording: ...
 
     @abstractmethod
     def options(self) -> dict[str, str]:
@@ -92,7 +93,7 @@ class TrialType(ABC):
         return texts[0]
 
     @abstractmethod
-    def reveal(self, texts: Sequence[Written]) -> str:
+    def reveal(self, texts: Sequence[Written], kind: Kind) -> str:
         """What feedback says of the truth."""
 
     # What is right

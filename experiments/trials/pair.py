@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from experiments.trials.interface import ItemTexts, TrialType, W, Wanted, Wording, Written
 from experiments.trials.spreading import evenly
 from whowrote.articles.text.chances import first_is_machine
+from whowrote.articles.text.kinds import NEWS, Kind
 from whowrote.articles.text.recipe import Text
 from whowrote.errors import Refusal
 
@@ -48,12 +49,19 @@ class Pair(TrialType):
     def explain_shortage(self, stories: int, having: Mapping[bool, int], needed: Mapping[bool, int]) -> str:
         return f"There are {stories} with both a human and a machine version."
 
-    def wording(self) -> Wording:
+    def wording(self, kind: Kind) -> Wording:
+        question = _("Which text did a human write?")
+        if kind is not NEWS:
+            instructions = _(
+                "Each page shows two texts. A person wrote one of them and an AI wrote the other. Read both, then "
+                "choose the one that the person wrote."
+            )
+            return Wording(instructions, question)
         instructions = _(
             "Each page shows two versions of one story. A person wrote one of them and an AI wrote the other. "
             "Read both, then choose the one that the person wrote."
         )
-        return Wording(instructions, _("Which text did a human write?"))
+        return Wording(instructions, question)
 
     def options(self) -> dict[str, str]:
         return dict(zip(self.verdicts, self.labels(), strict=False))
@@ -65,7 +73,7 @@ class Pair(TrialType):
         """The human version's, whichever comes first, so that the headline does not follow the side."""
         return texts[1] if texts[0].is_machine else texts[0]
 
-    def reveal(self, texts: Sequence[Written]) -> str:
+    def reveal(self, texts: Sequence[Written], kind: Kind) -> str:
         return _("A human wrote text 2.") if texts[0].is_machine else _("A human wrote text 1.")
 
     def p_machine(self, scores: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from experiments.trials.interface import ItemTexts, TrialType, Wanted, Wording, Written
 from experiments.trials.spreading import evenly
+from whowrote.articles.text.kinds import CODE, DIALOGUE, NEWS, VERSE, Kind
 from whowrote.articles.text.recipe import Text
 from whowrote.errors import Refusal
 
@@ -54,7 +55,18 @@ class Single(TrialType):
             "article."
         )
 
-    def wording(self) -> Wording:
+    def wording(self, kind: Kind) -> Wording:
+        if kind is not NEWS:
+            questions = {
+                VERSE: _("Who wrote this poem?"),
+                DIALOGUE: _("Who wrote this conversation?"),
+                CODE: _("Who wrote this code?"),
+            }
+            instructions = _(
+                "Each page shows one text. Read it, then say whether a person or an AI wrote it. A title, if there "
+                "is one, tells you nothing about that."
+            )
+            return Wording(instructions, questions.get(kind, _("Who wrote this text?")))
         instructions = _(
             "Each page shows one article. Read it, then say whether a person or an AI wrote **the body of the "
             "article**. A headline, if there is one, tells you nothing about that."
@@ -64,7 +76,9 @@ class Single(TrialType):
     def options(self) -> dict[str, str]:
         return {"human": _("A human"), "machine": _("An AI")}
 
-    def reveal(self, texts: Sequence[Written]) -> str:
+    def reveal(self, texts: Sequence[Written], kind: Kind) -> str:
+        if kind is not NEWS:
+            return _("An AI wrote this text.") if texts[0].is_machine else _("A human wrote this text.")
         return _("An AI wrote this article.") if texts[0].is_machine else _("A human wrote this article.")
 
     def p_machine(self, scores: np.ndarray) -> np.ndarray:

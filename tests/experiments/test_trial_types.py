@@ -18,6 +18,7 @@ from experiments.trials import TRIAL_TYPES
 from tests.experiments.simulation import demand, texts
 from tests.making import as_file, command, make_pool, make_study
 from tests.visitors import Visitor
+from whowrote.articles.text.kinds import NEWS
 
 ROOT = Path(__file__).parents[2]
 
@@ -48,7 +49,7 @@ def test_its_items_are_of_one_story_and_a_guess_is_right_by_its_chance(trial_typ
         assert len(item) == len(trial_type.labels()) == len(trial_type.article_columns)
         assert len({text.story for text in item}) == 1
         assert np.mean([trial_type.is_right(item, response) for response in trial_type.verdicts]) == trial_type.chance
-        assert trial_type.reveal(item)
+        assert trial_type.reveal(item, NEWS)
     assert {trial_type.response_to(trial_type.answer_cell(each)) for each in trial_type.verdicts} == {
         *trial_type.verdicts
     }
