@@ -149,9 +149,7 @@ class ArticleForm(forms.ModelForm):
 class ArticleAdmin(Page):
     form = ArticleForm
     list_display = ("key", "beginning", "source", "its_story", "split", "words", "left_out")
-    list_filter = ("pool", "source", "split", "left_out")
     search_fields = ("=key", "=story", "headline", "body")
-    search_help_text = "Words, an id, or an attribute as in genre=elegy."
     ordering = ("id",)
     actions = ("leave_out", "take_back")
     readonly_fields = ("key", "judged", "left_out", "continues", "how_it_was_made")
@@ -172,7 +170,8 @@ class ArticleAdmin(Page):
         return False
 
     def get_list_filter(self, request: HttpRequest) -> Any:
-        return [*self.list_filter, *attribute_filters(filtered_by(request, Pool, "pool"), request.GET)]
+        by_attribute = attribute_filters(filtered_by(request, Pool, "pool"), request.GET)
+        return ["pool", "source", *by_attribute, "split", "left_out"]
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Article], search_term: str) -> Any:
         name, sign, value = search_term.partition("=")

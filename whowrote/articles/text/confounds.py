@@ -145,7 +145,8 @@ def _compare_values(name: str, human: Counter[str], machine: Counter[str]) -> Co
     starts = np.arange(min(len(values), TESTED_VALUES + 1))
     p = _shuffled_p(np.add.reduceat(of_machines, starts), np.add.reduceat(totals, starts), chance)
 
-    shares = {value: (human[value] / human.total(), machine[value] / machine.total()) for value in values}
+    humans, machines = human.total(), machine.total()
+    shares = {value: (human[value] / humans, machine[value] / machines) for value in values}
     widest = sorted(values, key=lambda value: -abs(shares[value][0] - shares[value][1]))[:SHOWN_VALUES]
     return Confound(name, "values", float(effect), p, [Contrast(value, *shares[value]) for value in widest])
 
