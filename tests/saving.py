@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import openpyxl
 
@@ -12,6 +13,14 @@ def saved(grid, separator=",", encoding="utf-8", ending="\r\n"):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=ending).writerows(grid)
     return text.getvalue().encode(encoding)
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 def workbook(**sheets):

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from django.db import OperationalError
 from whowrote.errors import Refusal
 from whowrote.server.datafolder import set_up_database
 from whowrote.server.whole_file import whole_file
+from whowrote.tables.archives import as_one_file, files_in
 from whowrote.tables.reader import MAX_BYTES, File
 from whowrote.tables.writer import csv_chunks
 
@@ -78,6 +80,15 @@ def load_file(path: str) -> File:
             return File(Path(path).name, stream.read(MAX_BYTES + 1))
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def load_files(paths: Sequence[str]) -> File:
+    """Files and folders as one file."""
+    found = (files_in(Path(path)) if Path(path).is_dir() else [load_file(path)] for path in paths)
+    try:
+        return as_one_file(chain.from_iterable(found))
+    except OSError as error:
+        raise Refusal(f"{error.filename} cannot be read: {error.strerror}.") from error
 
 
 @contextlib.contextmanager

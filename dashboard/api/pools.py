@@ -36,6 +36,7 @@ from generation.tuning import start_tuning
 from results.analysis import PoolAnalysis
 from whowrote.articles.attributes import changed_attributes
 from whowrote.articles.auditing import audit_or_job
+from whowrote.articles.cells import LIST_READINGS
 from whowrote.articles.editing import save_article, settle, settle_settings
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.files import import_articles
@@ -46,6 +47,7 @@ from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import TEXT_LENGTH, Article, Pool
 from whowrote.articles.preparing import start_preparation
 from whowrote.articles.splitting import Shares, split_pool
+from whowrote.articles.text.kinds import KIND_CHOICES
 from whowrote.articles.text.recipe import SPLITS, LeftOut, RecipeOptions
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
@@ -53,6 +55,7 @@ from whowrote.jobs.queue import cancel_job, resume_job
 from whowrote.options import build
 from whowrote.options.serializers import KnownKeysOnly, options_serializer
 from whowrote.projects.models import Project
+from whowrote.tables.archives import as_one_file
 from whowrote.tables.reading import Reading
 from whowrote.web.pages import csv_download
 
@@ -76,6 +79,10 @@ class ChangedPoolSerializer(PoolSerializer):
 
 
 class ArticlesUploadSerializer(UploadSerializer):
+    file = serializers.ListField(child=serializers.FileField(), min_length=1, help_text="One, or several at once.")
+    kind = serializers.ChoiceField(KIND_CHOICES, default="", help_text="Refuse the file if the pool is of another.")
+    lists = serializers.ChoiceField(LIST_READINGS, required=False, help_text="What a list in a cell holds.")
+    ignore_column = serializers.ListField(child=serializers.CharField(), required=False, help_text="To leave out.")
     truth = serializers.FileField(required=False, help_text="PAN's truth file.")
     column = serializers.ListField(child=serializers.RegexField("="), required=False, help_text="As in body=text.")
     source = serializers.ListField(
@@ -151,7 +158,8 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
     def import_articles(self, request: Request, pk: str) -> Response:
         pool, given = self.get_object(), self.given(ArticlesUploadSerializer)
         truth = file_of(given["truth"]) if "truth" in given else None
-        return said(import_articles(pool.name, Sheet(file_of(given["file"]), Layout.from_arguments(given), truth)))
+        sheet = Sheet(as_one_file(map(file_of, given["file"])), Layout.from_arguments(given), truth)
+        return said(import_articles(pool.name, sheet, kind=given["kind"]))
 
     @get(ArticlesExportSerializer, "text/csv")
     def export_articles(self, request: Request, pk: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.db import transaction
 
@@ -9,67 +10,105 @@ from whowrote.articles.languages import language_tag
 from whowrote.articles.layouts import Sheet
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
-from whowrote.articles.stories import join_versions
+from whowrote.articles.stories import inherited_attributes, join_versions, store_attributes
 from whowrote.articles.text.bodies import prepare_one
+from whowrote.articles.text.kinds import DEFAULT_KIND, kind_named
 from whowrote.articles.text.recipe import HUMAN, Text
 from whowrote.errors import Refusal, refuse_problems
 
 SHOWN_GENERATORS = 20
 
 
-def new_texts(pool: Pool | None, sheet: Sheet) -> tuple[list[Text], int]:
-    """The articles that an import would add, and how many rows it would pass over as repeats."""
+@dataclass
+class Additions:
+    """What an import would add to a pool."""
+
+    texts: list[Text]
+    repeats: int
+    """The articles that it would pass over, as they are there already."""
+    attributes: dict[str, dict[str, str]]
+    """By id, all attributes of each article in the pool that would gain some."""
+    contradicted: int
+    """The repeats for which the file has another value of an attribute."""
+
+    def about_the_repeats(self, verb: str) -> str:
+        sentences = []
+        if self.repeats:
+            sentences.append(f"{self.repeats:,} {verb} there already.")
+        if self.attributes:
+            sentences.append(f"{len(self.attributes):,} articles in the pool get attributes that they lacked.")
+        if self.contradicted:
+            sentences.append(f"{self.contradicted:,} keep the value of an attribute for which the file has another.")
+        return " ".join(sentences)
+
+
+def additions(pool: Pool | None, sheet: Sheet) -> Additions:
     known = {text.key: text for text in pool.articles.texts()} if pool else {}
     rows = sheet.texts({text.source for text in known.values()})
     first_row: dict[str, int] = {}
     added, problems = [], []
+    attributes: dict[str, dict[str, str]] = {}
+    contradicted = 0
     for number, text in rows:
         if not (twin := known.get(text.key)):
             known[text.key] = text
             first_row[text.key] = number
             added.append(text)
-        elif text.source != twin.source or text.body not in (twin.original, twin.body):
+        elif text.source != twin.source or text.body.strip() not in (twin.original.strip(), twin.body.strip()):
             where = f"row {first_row[text.key]}" if text.key in first_row else "the pool"
             problems.append(
                 f"Row {number}: the id “{text.key}” is in {where} with another text or source. "
                 "Give it a new id, or import without the id column."
             )
+        else:
+            if any(twin.attributes.get(name, value) != value for name, value in text.attributes.items()):
+                contradicted += 1
+            if text.attributes.keys() - twin.attributes.keys():
+                twin.attributes = attributes[twin.key] = text.attributes | twin.attributes
     if pool and (mixed := pool.generated_sources() & {text.source for text in added}):
         problems.append(
             f"The pool's articles by “{min(mixed)}” were generated here, and one source is one set of settings. Give "
             f"the file's another name (on the command line: --source {min(mixed)}=NAME)."
         )
     refuse_problems(problems)
-    return added, len(rows) - len(added)
+
+    for key, inherited in inherited_attributes(known.values(), {*first_row, *attributes}).items():
+        known[key].attributes = attributes[key] = inherited
+    of_the_pool = {key: own for key, own in attributes.items() if key not in first_row}
+    return Additions(added, len(rows) - len(added), of_the_pool, contradicted)
 
 
-def import_articles(name: str, sheet: Sheet, language: str = "") -> str:
+def import_articles(name: str, sheet: Sheet, language: str = "", kind: str = "") -> str:
     """All or nothing. The pool is made if it does not exist."""
     if not 0 < len(name) <= 100:
         raise Refusal("A pool's name has 1 to 100 characters.")
     with transaction.atomic():
-        pool, _ = Pool.objects.get_or_create(name=name, defaults={"language": language_tag(language or "en")})
+        if_new = {"language": language_tag(language or "en"), "kind": kind_named(kind or DEFAULT_KIND).name}
+        pool, _ = Pool.objects.get_or_create(name=name, defaults=if_new)
         pool.lock()
         if language and language_tag(language) != pool.language:
             raise Refusal(f"The pool {pool} is in “{pool.language}”. Use another pool for “{language}”.")
-        added, repeats = new_texts(pool, sheet)
+        if kind and kind != pool.kind:
+            raise Refusal(f"The pool {pool} is of the kind “{pool.kind}”. Use another pool for “{kind}”.")
+        new = additions(pool, sheet)
         recipe = pool.recipe
-        prepared = (prepare_one(text, recipe, pool.language) for text in added)
+        prepared = (prepare_one(text, recipe, pool.language) for text in new.texts)
         Article.objects.bulk_create((Article.of(pool, text) for text in prepared), batch_size=500)
+        store_attributes(pool, new.attributes)
 
     joined = 0
-    if added:
+    if new.texts:
         joined = join_versions(pool)
+        if joined:
+            store_attributes(pool, inherited_attributes(pool.articles.texts(), {text.key for text in new.texts}))
         prepare_pool(pool)
 
-    sentences = [count_texts(added, "Added")]
-    if repeats:
-        sentences.append(f"{repeats:,} were there already.")
+    sentences = [count_texts(new.texts, "Added"), new.about_the_repeats("were")]
     if joined:
         sentences.append(
             f"{joined:,} machine articles joined the story of the human article that they are a version of."
         )
-    return " ".join([*sentences, sheet.account(), describe_pool(pool)])
+    return " ".join(filter(None, [*sentences, sheet.account(), describe_pool(pool)]))
 
 
 def count_texts(texts: Sequence[Text], verb: str) -> str:

@@ -6,18 +6,25 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from whowrote.articles.columns import COLUMNS
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.sources import MACHINE, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS
 from whowrote.errors import Refusal
 from whowrote.options import build
-from whowrote.tables.reader import File, is_workbook
+from whowrote.tables.reader import File, has_an_encoding, part_names
 from whowrote.tables.reading import Reading
-from whowrote.tables.workbooks import sheet_names
 from whowrote.web.forms import PageForm
 
 MOST_LABELS = 40
 HEADLINES_ONLY = "(headlines only)"
+MACHINES_ONLY = "(machine texts only)"
+LIST_CHOICES = [
+    ("", "(as the column's name says)"),
+    ("texts", "several texts"),
+    ("lines", "the lines of one text"),
+    ("paragraphs", "the paragraphs of one text"),
+]
 COLUMN_LABELS = {
     "body": "Text",
     "source": "Who wrote it",
@@ -27,6 +34,7 @@ COLUMN_LABELS = {
     "id": "Id",
     "story": "Story",
     "split": "Split",
+    "boundary": "Boundary: how many characters are human",
     "human": "Human text, if a row holds both",
     "machine": "Machine text, if a row holds both",
 }
@@ -46,15 +54,15 @@ class ReadingForm(PageForm):
 
     def __init__(self, file: File, posted: QueryDict) -> None:
         super().__init__(posted)
-        if is_workbook(file):
+        if parts := part_names(file, COLUMNS):
             self.fields["sheet"] = forms.MultipleChoiceField(
-                choices=_choices(sheet_names(file.data)),
+                choices=_choices(parts),
                 widget=forms.CheckboxSelectMultiple,
-                label="Sheets",
+                label="Sheets or files",
                 help_text="Tick none to have them found.",
                 required=False,
             )
-        else:
+        if has_an_encoding(file):
             self.fields["encoding"] = forms.CharField(required=False)
             self.offer_encodings([])
         self.order_fields(["sheet", "encoding"])
@@ -81,21 +89,27 @@ def layout_from(posted: QueryDict, reading: Reading, *, has_truth: bool) -> Layo
     columns = {name: str(posted[name]) for name in COLUMN_LABELS if name in posted}
     if has_truth:
         columns.pop("source", None)
-    # A text column that was merely not chosen is no wish to import the headlines alone.
-    if columns.get("body") == HEADLINES_ONLY:
+    # A text column that was merely not chosen is no wish to import the headlines, or the machine texts, alone.
+    if columns.get("human") == MACHINES_ONLY:
+        columns |= {"human": "", "body": ""}
+    elif columns.get("body") == HEADLINES_ONLY:
         columns["body"] = ""
     elif columns.get("body") == "" and not columns.get("human"):
         del columns["body"]
+        columns.pop("human", None)
 
     generator_columns = None
-    if "shown_generator_columns" in posted and columns.get("human") and not columns.get("body"):
+    if "shown_generator_columns" in posted and not (columns.get("body") and columns.get("source")):
         generator_columns = dict.fromkeys(posted.getlist("generator_columns"), "")
+    lists = str(posted.get("lists", ""))
     return Layout(
         columns,
         split=str(posted.get("whole_split", "")),
         paired_rows="paired_rows" in posted,
         generator_columns=generator_columns,
         reading=reading,
+        lists=lists if lists in dict(LIST_CHOICES) else "",
+        ignored=posted.getlist("ignored"),
     )
 
 
@@ -104,28 +118,42 @@ class LayoutForm(PageForm):
 
     def __init__(self, sheet: Sheet, posted: QueryDict, pool_sources: Collection[str]) -> None:
         self.sheet = sheet
-        self.labels = dict(list(sheet.source_values().items())[:MOST_LABELS])
-        open_values = set(sheet.open_values(pool_sources))
-        self.meanings = {value: "" if value in open_values else source_name(value) for value in self.labels}
+        self.labels = dict(list(sheet.labels.counts().items())[:MOST_LABELS])
+        meanings = sheet.labels.meanings(pool_sources)
+        self.meanings = {value: meanings[value] for value in self.labels}
         values: dict[str, Any] = {f"label {value}": meaning for value, meaning in self.meanings.items()}
         values |= posted.dict()
         values |= {name: sheet.columns.get(name, "") for name in COLUMN_LABELS}
         values["generator_columns"] = list(sheet.generator_columns)
         if posted.get("body") == HEADLINES_ONLY:
             values["body"] = HEADLINES_ONLY
+        if posted.get("human") == MACHINES_ONLY:
+            values["human"] = MACHINES_ONLY
+        values["ignored"] = sorted(sheet.ignored)
         super().__init__(values, use_required_attribute=False)
 
         names = [*sheet.table.columns, *sheet.table.unnamed, *sheet.columns.values()]
         for name, text in COLUMN_LABELS.items():
-            choices = [("", "(none)"), *_choices([*names, HEADLINES_ONLY] if name == "body" else names)]
+            besides = {"body": [HEADLINES_ONLY], "human": [MACHINES_ONLY]}.get(name, [])
+            choices = [("", "(none)"), *_choices([*names, *besides])]
             self.fields[name] = forms.ChoiceField(choices=choices, label=text, required=False)
             if name == "source":
                 self._add_source_fields()
-        if "human" in sheet.columns and "body" not in sheet.columns:
+        if sheet.list_columns:
+            self.fields["lists"] = forms.ChoiceField(choices=LIST_CHOICES, label="A list holds", required=False)
+        if sheet.generator_columns or ("human" in sheet.columns and "body" not in sheet.columns):
             self.fields["generator_columns"] = forms.MultipleChoiceField(
                 choices=_choices(name for name in names if name not in sheet.columns.values()),
                 widget=forms.CheckboxSelectMultiple,
                 label="Columns that each hold one generator's texts",
+                required=False,
+            )
+        if further := [*sheet.further_columns().names, *sheet.ignored]:
+            self.fields["ignored"] = forms.MultipleChoiceField(
+                choices=_choices(name for name in names if name in further),
+                widget=forms.CheckboxSelectMultiple,
+                label="Further columns to leave out",
+                help_text="The others are kept as attributes.",
                 required=False,
             )
         splits = [("", "(as the file says, or else test)"), *_choices(SPLITS)]
@@ -134,8 +162,10 @@ class LayoutForm(PageForm):
         )
         self.fields["paired_rows"] = forms.BooleanField(label="Each two rows are one story", required=False)
 
-        rare = [name for name in ("generator", "human", "machine") if name not in sheet.columns]
-        self.folded = ("subheading", "id", "story", "split", "whole_split", "paired_rows", *rare)
+        rare = [name for name in ("generator", "human", "machine", "boundary") if name not in sheet.columns]
+        if "body" not in sheet.columns and (sheet.generator_columns or "machine" in sheet.columns):
+            rare = [name for name in rare if name != "human"]
+        self.folded = ("subheading", "id", "story", "split", "whole_split", "paired_rows", "ignored", *rare)
 
     def apply_sources(self) -> None:
         """Tell the sheet who wrote what. What the form only repeats from the file is no answer."""

@@ -1,36 +1,32 @@
 """From the rows of a user's file to articles, whichever way the file is laid out."""
 
-import json
-import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from whowrote.articles.columns import COLUMNS, GENERATOR_COLUMNS, Layout, find_columns, find_generator_columns
-from whowrote.articles.exporting import EXPORT_HEADER
+from whowrote.articles.cells import ListsUnexplained, body_of, boundary_in, holds_lists, texts_in
+from whowrote.articles.columns import (
+    ABOUT_A_TEXT,
+    COLUMNS,
+    SPLIT_NAMES,
+    Layout,
+    find_columns,
+    find_generator_columns,
+)
+from whowrote.articles.folders import add_named_columns
+from whowrote.articles.further_columns import FurtherColumns
+from whowrote.articles.labels import Labels
 from whowrote.articles.models import NAME_LENGTH, TEXT_LENGTH, digest_of
-from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, names_a_model, source_name
+from whowrote.articles.sources import MACHINE, is_code, is_unclear, label, means_a_machine, source_name
 from whowrote.articles.text.recipe import HUMAN, SPLITS, LeftOut, Text
+from whowrote.articles.truth import TRUTH, add_truth, first_is_human
 from whowrote.errors import Refusal, refuse_problems
-from whowrote.tables.reader import MISSING, File, FileTable, Row, plain, read_table
-from whowrote.tables.reading import UnclearFile
-from whowrote.tables.table import quoted
+from whowrote.tables.reader import MISSING, File, Row, plain, read_table
 
 __all__ = ["Layout", "Sheet", "is_unclear", "source_name"]
 
-TRUTH_COLUMNS: dict[str, list[str]] = {"id": [], "is_human": [], "source": ["label"]}
-WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["'])?\s*\]""", re.DOTALL)
-"""How pandas writes a list of texts into a CSV file."""
-SPLIT_NAMES = {name: name for name in SPLITS} | {
-    "": "test",
-    "fine_tune": "finetune",
-    "training": "train",
-    "testing": "test",
-    "val": "validation",
-    "valid": "validation",
-    "dev": "validation",
-}
+TEXT_COLUMNS = ("body", "human", "machine")
+LONG_CELL = 300
 
 
 class Version(NamedTuple):
@@ -38,7 +34,7 @@ class Version(NamedTuple):
 
     id_suffix: str
     source: str
-    body: str
+    cell: str
 
 
 class Sheet:
@@ -50,80 +46,34 @@ class Sheet:
         self.table = read_table(file, COLUMNS, also, reading=layout.reading)
         for row in self.table.rows:
             row.cells.update({name: "" for name, cell in row.cells.items() if cell in MISSING})
-        self.columns = find_columns(self.table, layout)
-        self.generator_columns = find_generator_columns(self.table, self.columns, layout)
+        named = add_named_columns(self.table, layout)
+        self.ignored = {self.table.column_named(name) for name in layout.ignored}
+        self.columns = find_columns(self.table, layout, named, self.ignored)
+        self.generator_columns = find_generator_columns(self.table, self.columns, layout, self.ignored)
         self.truth_account = ""
         if truth:
-            self._join(_read_truth(truth))
+            self.truth_account = add_truth(self.table, self.columns, truth)
+            self.columns["source"] = TRUTH
+        self.labels = Labels(self.table, self.columns, layout)
+
+        texts = [*(self.columns[ours] for ours in TEXT_COLUMNS if ours in self.columns), *self.generator_columns]
+        self.list_columns = {name for name in texts if holds_lists(self.table, name)}
 
     def account(self) -> str:
         """How the file was read, and all that was left out."""
-        return f"{self.table.account(self._used_columns())} {self.truth_account}".strip()
+        further = self.further_columns()
+        of_the_table = self.table.account({*self._used_columns(), *further.names})
+        return " ".join(filter(None, [of_the_table, further.account(), self.labels.account(), self.truth_account]))
 
-    def source_values(self) -> dict[str, int]:
-        """Each value of the source column as first spelled, with its number of rows."""
-        if self.layout.all_from or "source" not in self.columns or "body" not in self.columns:
-            return {}
-        values = self.table.values(self.columns["source"])
-        counts = Counter(map(label, values))
-        spelled = {label(value): value for value in reversed(values)}
-        return {spelled[key]: count for key, count in counts.items()}
-
-    def open_values(self, pool_sources: Collection[str]) -> list[str]:
-        """The source values that only the researcher can explain.
-
-        A column that never says “human” may hold outlets or authors, unless its name or the value says otherwise.
-        So may one called “source” that names a model, unless the file is laid out as our exports are.
-        """
-        values = list(self.source_values())
-        column = self.columns.get("source")
-        is_about_authorship = HUMAN in map(source_name, values) or (
-            column in GENERATOR_COLUMNS and (len(values) == 1 or HUMAN in pool_sources)
-        )
-        is_export = set(EXPORT_HEADER) <= set(self.table.columns)
-        if column == "source" and any(map(names_a_model, values)) and not is_export:
-            is_about_authorship = False
-
-        def is_plain(value: str) -> bool:
-            return is_about_authorship or source_name(value) == HUMAN or means_a_machine(value) or value in pool_sources
-
-        return [value for value in values if is_unclear(value) or not is_plain(value)]
-
-    def sources(self, pool_sources: Collection[str]) -> dict[str, str]:
-        """The source for each label. Which of 0 and 1 is human is asked, never guessed."""
-        values = list(self.source_values())
-        explained = {label(value): source_name(name) for value, name in self.layout.sources.items()}
-        if strangers := explained.keys() - set(map(label, values)):
-            raise Refusal(f"No row has the source “{min(strangers)}”. The file has: {quoted(values[:15]) or 'none'}.")
-        found = {label(value): explained.get(label(value)) or source_name(value) for value in values}
-        unexplained = [value for value in self.open_values(pool_sources) if label(value) not in explained]
-        if not unexplained:
-            return found
-
-        # Of a label's two values, one explains the other. Two outlets in a “source” column do not.
-        if len(values) == 2 and len(explained) == 1:
-            other = unexplained[0]
-            if all(map(is_code, values)):
-                return found | {label(other): MACHINE if HUMAN in explained.values() else HUMAN}
-            if HUMAN in explained.values() and self.columns["source"] != "source" and not is_unclear(other):
-                return found
-        question = (
-            f"The column “{self.columns['source']}” holds {quoted(unexplained[:15])}. Say which value means human and "
-            "what the others mean (on the command line: --source VALUE=human, VALUE=machine or VALUE=GENERATOR)."
-        )
-        if not any(map(is_unclear, unexplained)) and not any(map(means_a_machine, values)):
-            question += (
-                " If it says where the texts come from, choose no such column and say who wrote them all "
-                "(on the command line: --source human)."
-            )
-        raise Refusal(question)
+    def further_columns(self) -> FurtherColumns:
+        return FurtherColumns.of(self.table, self._used_columns() | self.ignored)
 
     def texts(self, pool_sources: Collection[str] = ()) -> list[tuple[int, Text]]:
         """Each article with its row number."""
-        self._refuse_sheets_that_differ()
-        self._require_columns()
+        self._require_sources()
+        self._require_texts()
         self._refuse_lists()
-        sources = self.sources(pool_sources)
+        sources, further = self.labels.sources(pool_sources), self.further_columns()
         texts, problems = [], []
         story_of_pair = ""
         humans: dict[str, Text] = {}
@@ -131,38 +81,51 @@ class Sheet:
             cells = dict.fromkeys(COLUMNS, "") | {ours: row.cells[theirs] for ours, theirs in self.columns.items()}
             try:
                 versions = list(self._texts_of(cells, self._versions(row, cells, sources)))
-                if len(versions) > 1:
-                    human = next(text for text in versions if not text.is_machine)
-                    # A human text that stands in several rows, once per generator, is one article and one story.
-                    first = humans.setdefault(human.body or human.headline, human)
-                    versions = [first if text is human else replace(text, story=first.story) for text in versions]
                 for text in versions:
+                    text.attributes = further.attributes(row.cells)
+                for text in _with_known_humans(versions, humans):
                     if self.layout.paired_rows:
                         if index % 2 == 0:
                             story_of_pair = text.story
                         text.story = story_of_pair
                     texts.append((row.number, _checked(text)))
+            except ListsUnexplained:
+                raise
             except Refusal as problem:
                 problems.append(f"Row {row.number}: {problem}")
         refuse_problems(problems)
         return texts
 
+    def _has_machine_columns(self) -> bool:
+        """They count beside a text column only if that is said to be all human."""
+        if "body" in self.columns and source_name(self.layout.all_from) != HUMAN:
+            return False
+        return "text1" not in self.columns and ("machine" in self.columns or bool(self.generator_columns))
+
     def _used_columns(self) -> set[str]:
         if "body" in self.columns:
-            unused = {"human", "machine", "text1", "text2"}
-            if self.layout.all_from:
+            unused = {"human", "text1", "text2"}
+            if self.layout.all_from and not self._source_column_repeats(self.layout.all_from):
                 unused.add("source")
         elif "text1" in self.columns:
-            unused = {"human", "machine", "generator"}
-        elif "human" in self.columns:
+            unused = {"human", "generator"}
+        elif "human" in self.columns or self._has_machine_columns():
             unused = {"text2", "source"} if "generator" in self.columns else {"text2"}
         else:
-            unused = {"machine", "text2", "source", "generator"}
+            unused = {"text2", "source", "generator"}
         if self.layout.split:
             unused.add("split")
-        return {*self.generator_columns, *(theirs for ours, theirs in self.columns.items() if ours not in unused)}
+        if not self._has_machine_columns():
+            unused.add("machine")
 
-    def _require_columns(self) -> None:
+        used = {theirs for ours, theirs in self.columns.items() if ours not in unused}
+        return used | set(self.generator_columns) if self._has_machine_columns() else used
+
+    def _source_column_repeats(self, source: str) -> bool:
+        values = set(self.table.values(self.columns["source"])) if "source" in self.columns else set()
+        return set(map(source_name, values)) == {source_name(source)}
+
+    def _require_sources(self) -> None:
         have = self.columns.keys()
         if have >= {"text1", "text2"} and "source" not in have:
             raise Refusal("These are pairs. Add their truth file (on the command line: --truth FILE).")
@@ -172,7 +135,7 @@ class Sheet:
                 "(on the command line: --column source=NAME, or --source human)."
             )
         if have >= {"body", "source"} and self.layout.all_from:
-            values = {source_name(label(row.cells[self.columns["source"]])) for row in self.table.rows} - {""}
+            values = {source_name(label(value)) for value in set(self.table.values(self.columns["source"]))} - {""}
             is_mixed = len(values) > 1 and (HUMAN in values or all(map(is_unclear, values)))
             all_human = source_name(self.layout.all_from) == HUMAN
             if is_mixed or (any(map(means_a_machine, values)) if all_human else HUMAN in values):
@@ -180,11 +143,27 @@ class Sheet:
                     f"The column “{self.columns['source']}” gives the rows other sources, so they cannot all be "
                     f"{self.layout.all_from}. Use the column, or choose none (on the command line: --column source=)."
                 )
-        if "body" in have or have >= {"text1", "text2"} or have >= {"human", "machine"} or self.generator_columns:
+
+    def _require_texts(self) -> None:
+        have = self.columns.keys()
+        if "body" in have or have >= {"text1", "text2"} or ("human" in have and self._has_machine_columns()):
             return
+        others = {*self.table.columns, *self.table.unnamed} - self._used_columns() - self.ignored
+        long = [name for name in sorted(others) if any(len(r.cells[name]) > LONG_CELL for r in self.table.rows[:50])]
+        if self._has_machine_columns():
+            if source_name(self.layout.all_from) == HUMAN:
+                raise Refusal(
+                    "Choose the column that holds the human texts (on the command line: --column human=NAME)."
+                )
+            unexplained = [name for name in long if not ABOUT_A_TEXT.search(name)]
+            if unexplained and "human" not in self.layout.columns:
+                raise Refusal(
+                    f"If the column “{unexplained[0]}” holds the human texts, choose it. Otherwise say that there are "
+                    f"none (on the command line: --column human={unexplained[0]}, or --column human=)."
+                )
+            return
+
         # Headlines alone are prompts, unless the bodies stand in a column that we did not recognise.
-        others = {*self.table.columns, *self.table.unnamed} - self._used_columns()
-        long = [name for name in sorted(others) if any(len(r.cells[name]) > 300 for r in self.table.rows[:50])]
         authors = set(self.table.values(self.columns["source"])) if "source" in have else set()
         authors.add(self.layout.all_from)
         # Only people's headlines are prompts, so a file that tells of machines has lost its texts.
@@ -198,112 +177,96 @@ class Sheet:
     def _refuse_lists(self) -> None:
         # The truth about a pair is a list of two.
         truth_of_pairs = {self.columns.get("source")} if "text1" in self.columns else set()
-        for name in sorted(self._used_columns() - truth_of_pairs):
-            values = self.table.values(name)
-            if name in self.table.nested:
-                where = f"row {self.table.nested[name]}"
-            elif values and all(WRITTEN_LIST.fullmatch(value) for value in values):
-                where = "every row"
-            else:
-                continue
-            raise Refusal(
-                f"In {where}, the column “{name}” holds a list or an object, not one text. "
-                "Give each text a row of its own, or choose another column."
-            )
-
-    def _refuse_sheets_that_differ(self) -> None:
-        """Sheets are not joined unasked when their names say what no column does."""
-        names = self.table.sheets
-        if len(names) < 2 or self.layout.reading.sheet:
-            return
-        name_sources = any(source_name(name) == HUMAN or means_a_machine(name) for name in names)
-        name_splits = any(plain(name) in SPLIT_NAMES for name in names)
-        lacks_sources = "body" in self.columns and not self.source_values()
-        lacks_splits = "split" not in self.columns and not self.layout.split
-        if (name_sources and lacks_sources) or (name_splits and lacks_splits):
-            raise Refusal(
-                f"The sheets {quoted(names)} seem to be named for a source or a split. Import one at a time and say "
-                "what it holds, or choose them all (on the command line: --sheet NAME, with --source or --split)."
-            )
+        for name in sorted(self._used_columns() - truth_of_pairs - self.list_columns):
+            if holds_lists(self.table, name):
+                raise Refusal(f"The column “{name}” holds a list or an object, not one value. Choose another column.")
 
     def _versions(self, row: Row, cells: Mapping[str, str], sources: Mapping[str, str]) -> list[Version]:
-        declared = source_name(self.layout.all_from)
         if "body" in self.columns:
-            source = declared or sources.get(label(cells["source"]), "" if cells["body"] else HUMAN)
+            source = source_name(self.layout.all_from)
+            source = source or sources.get(label(cells["source"]), "" if cells["body"] else HUMAN)
             if source and source != HUMAN:
                 source = _generator(cells["generator"] or source)
-            return [Version("", source, cells["body"])]
-
-        if "text1" in self.columns:
-            first, second = (HUMAN, MACHINE) if _first_is_human(cells["source"]) else (MACHINE, HUMAN)
+            versions = self._versions_in(row, self.columns["body"], "", source) or [Version("", source, "")]
+        elif "text1" in self.columns:
+            first, second = (HUMAN, MACHINE) if first_is_human(cells["source"]) else (MACHINE, HUMAN)
             return [Version("-1", first, cells["text1"]), Version("-2", second, cells["text2"])]
+        elif "human" in self.columns:
+            versions = self._versions_in(row, self.columns["human"], "-human", HUMAN)
+        else:
+            versions = []
 
-        if "human" not in self.columns:
-            return [Version("", HUMAN, "")]
-        versions = [Version("-human", HUMAN, cells["human"])]
+        if self._has_machine_columns():
+            versions += self._machine_versions(row, cells)
+            return versions or [Version("", MACHINE, "")]
+        return versions or [Version("", HUMAN, "")]
+
+    def _machine_versions(self, row: Row, cells: Mapping[str, str]) -> Iterator[Version]:
         if cells["machine"]:
-            name = cells["generator"] or cells["source"] or (declared if declared != HUMAN else "") or MACHINE
-            versions.append(Version("-machine", _generator(name), cells["machine"]))
+            declared = source_name(self.layout.all_from)
+            named = cells["generator"] or ("" if "body" in self.columns else cells["source"])
+            generator = _generator(named or (declared if declared != HUMAN else "") or MACHINE)
+            yield from self._versions_in(row, self.columns["machine"], "-machine", generator)
         for column, name in self.generator_columns.items():
             if row.cells[column]:
-                versions.append(Version(f"-{column}", _generator(name), row.cells[column]))
-        return versions
+                yield from self._versions_in(row, column, f"-{column}", _generator(name))
+
+    def _versions_in(self, row: Row, column: str, suffix: str, source: str) -> list[Version]:
+        if column not in self.list_columns:
+            return [Version(suffix, source, row.cells[column])]
+        texts = texts_in(row.cells[column], column, self.layout.lists)
+        return [Version(suffix if n == 1 else f"{suffix}-{n}", source, text) for n, text in enumerate(texts, 1)]
 
     def _texts_of(self, cells: Mapping[str, str], versions: list[Version]) -> Iterator[Text]:
         split = SPLIT_NAMES.get(plain(self.layout.split or cells["split"]))
         if split is None:
             raise Refusal(f"the split “{cells['split'][:40]}” is not one of {', '.join(SPLITS)}.")
         # Without an id the content is the id, so that importing the file again adds nothing.
-        content = [part for version in versions for part in (version.source, version.body)]
-        key = cells["id"] or digest_of(cells["headline"], *content)[:16]
-        for suffix, source, body in versions:
+        own = versions[:1] if "body" in self.columns else versions
+        content = [part for version in own for part in (version.source, version.cell)]
+        key = str(cells["id"]) or digest_of(cells["headline"], *content)[:16]
+        boundary = cells["boundary"]
+        if boundary and all(version.source == HUMAN for version in versions):
+            _check_all_human(versions[0].cell, boundary)
+
+        for version in versions:
+            body = body_of(version.cell)
+            is_bounded = boundary and version.source != HUMAN
             yield Text(
-                key=key + suffix,
-                source=source,
-                story=cells["story"] or key,
+                key=key + version.id_suffix,
+                source=version.source,
+                story=str(cells["story"]) or key,
                 split=split,
-                headline=cells["headline"],
-                subheading=cells["subheading"],
+                headline=str(cells["headline"]),
+                subheading=str(cells["subheading"]),
                 original=body,
                 body=body,
+                original_boundary=boundary_in(version.cell, boundary) if is_bounded else None,
                 left_out=LeftOut.BY_HAND if cells["left_out"] else "",
             )
 
-    def _join(self, truth: FileTable) -> None:
-        """PAN keeps the labels in a file of their own."""
-        theirs = truth.match(TRUTH_COLUMNS)
-        truth.require(theirs, "id", "is_human" if "is_human" in theirs else "source")
-        self.table.require(self.columns, "id")
-        labels = {row.cells[theirs["id"]]: row.cells[theirs.get("is_human") or theirs["source"]] for row in truth.rows}
-        keys = [(row, row.cells[self.columns["id"]]) for row in self.table.rows]
-        refuse_problems(
-            [f"Row {row.number}: “{key}” is not in the truth file." for row, key in keys if key not in labels]
+
+def _with_known_humans(versions: list[Text], humans: dict[str, Text]) -> list[Text]:
+    """A human text that stands in several rows, once per generator, is one article and one story."""
+    human = next((text for text in versions if not text.is_machine), None)
+    if not human or len(versions) == 1:
+        return versions
+    first = humans.setdefault(human.body or human.headline, human)
+    return [first if text is human else replace(text, story=first.story) for text in versions]
+
+
+def _check_all_human(cell: str, boundary: str) -> None:
+    if boundary_in(cell, boundary) < len(body_of(cell)):
+        raise Refusal(
+            "the text is called human, but its boundary says that a machine wrote some of it. "
+            "Name the generator as its source, or leave the boundary empty."
         )
-        self.table.rows = [Row(row.number, row.cells | {"truth": labels[key]}) for row, key in keys]
-        self.columns["source"] = "truth"
-        self.truth_account = f"The truth file: {truth.account(theirs.values())}"
-        if spare := labels.keys() - {key for _, key in keys}:
-            self.truth_account += f" Left out {len(spare):,} of its ids, which have no text."
-
-
-def _read_truth(file: File) -> FileTable:
-    try:
-        return read_table(file, TRUTH_COLUMNS)
-    except UnclearFile as refusal:
-        raise Refusal("The truth file is unclear. Save it as one table in UTF-8, with a header.") from refusal
 
 
 def _generator(name: str) -> str:
     if source_name(name) == HUMAN:
         raise Refusal(f"a machine text has “{name}” as its generator.")
     return source_name(name)
-
-
-def _first_is_human(truth: str) -> bool:
-    known = {json.dumps([first, not first]): first for first in (True, False)}
-    if truth.casefold() not in known:
-        raise Refusal(f"is_human must be [true, false] or [false, true], not {truth[:40]}.")
-    return known[truth.casefold()]
 
 
 def _checked(text: Text) -> Text:

@@ -1,6 +1,7 @@
 """What a value in a file says about who wrote a text."""
 
 import difflib
+import functools
 import re
 import unicodedata
 
@@ -21,11 +22,13 @@ MODEL = re.compile(
 CODE = re.compile(r"-?\d+|true|false|yes|no|y|n")
 
 
+@functools.lru_cache(maxsize=1000)
 def source_name(value: str) -> str:
     name = plain(label(value).strip(".!?"))
-    return HUMAN if name in HUMAN_NAMES else MACHINE if name in MACHINE_NAMES else value.strip()
+    return HUMAN if name in HUMAN_NAMES else MACHINE if name in MACHINE_NAMES else str(value).strip()
 
 
+@functools.lru_cache(maxsize=1000)
 def label(value: str) -> str:
     """A source value without regard to how it is typed, so that 1, 1.0 and 1,0 are one label."""
     try:

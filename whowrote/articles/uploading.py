@@ -5,28 +5,47 @@ import uuid
 from datetime import timedelta
 from typing import Any
 
+from django import forms
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from whowrote.articles.files import count_texts, import_articles, new_texts
+from whowrote.articles.files import additions, count_texts, import_articles
 from whowrote.articles.layout_forms import LayoutForm, ReadingForm, layout_from
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
+from whowrote.tables.archives import as_one_file
 from whowrote.tables.reader import File
 from whowrote.tables.reading import UnclearFile
-from whowrote.web.forms import PageForm, TableField
+from whowrote.web.forms import PageForm, TableField, as_form_error
 from whowrote.web.pages import done, find, form_page, guarded, show
 
 KEPT = timedelta(days=1)
 SHOWN_ROWS = 5
 
 
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class TablesField(TableField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> File:
+        clean_one = super().clean
+        with as_form_error():
+            return as_one_file([clean_one(upload, initial) for upload in data or [None]])
+
+
 class UploadForm(PageForm):
-    file = TableField(help_text="CSV, TSV, Excel or JSON Lines, with one article per row.")
+    file = TablesField(
+        allow_empty_file=True,
+        help_text="CSV, Excel, JSON or Parquet, or a zip of a folder with such files or with a .txt file per text. "
+        "You can choose up to 100 files at once.",
+    )
     truth = TableField(
         required=False, label="Truth file", help_text="Only for PAN's files, which keep their labels apart."
     )
@@ -48,7 +67,10 @@ def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
                 default_storage.save(_path(pool, folder, name), ContentFile(file.data))
         return redirect("pool-preview", pk, folder)
 
-    lead = "You will see how the file is read before anything is stored."
+    lead = (
+        f"The pool takes texts of the kind “{pool.kind}” in the language “{pool.language}”. You can change both under "
+        "Settings. You will see how the file is read before anything is stored."
+    )
     return form_page(
         request,
         UploadForm,
@@ -84,8 +106,9 @@ def preview(request: HttpRequest, pk: int, folder: uuid.UUID) -> HttpResponseBas
             for name in ("file", "truth"):
                 default_storage.delete(_path(pool, folder, name))
             return done(request, summary, pool)
-        added, repeats = new_texts(pool, sheet)
-        context |= {"texts": added[:SHOWN_ROWS], "count": count_texts(added, "This will add"), "repeats": repeats}
+        new = additions(pool, sheet)
+        count = f"{count_texts(new.texts, 'This will add')} {new.about_the_repeats('are')}"
+        context |= {"texts": new.texts[:SHOWN_ROWS], "count": count.strip()}
     except Refusal as refusal:
         context["problem"] = refusal.for_a_page()
         if isinstance(refusal, UnclearFile):

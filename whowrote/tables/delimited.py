@@ -16,6 +16,7 @@ from whowrote.tables.table import FileTable, Line
 
 SEPARATORS = ",;\t|"
 LINE_END = re.compile(r"\r\n|\r|\n")
+LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
 def find_separator(text: str, known: set[str]) -> str:
@@ -61,7 +62,7 @@ def delimited_table(text: str, separator: str, lines: list[Line], known: set[str
     _refuse_cut_rows(short, below, named_width, ends_in_a_row=not text.endswith(("\n", "\r")))
 
     for line in lines:
-        line.cells[:] = [LINE_END.sub("\n", cell) if "\r" in cell else cell for cell in line.cells]
+        line.cells[:] = [LONE_RETURN.sub("\n", cell) if "\r" in cell else cell for cell in line.cells]
     table = table_below(header, lines, known)
     if short:
         table.notes.append(f"The last cells of {name_rows([line.number for line in short])} are missing, so empty.")

@@ -68,14 +68,15 @@ def check_header(header: Header, lines: Sequence[Line], known: set[str], chosen:
             )
 
 
-def table_below(header: Header, lines: Sequence[Line], known: set[str], first_column: int = 0) -> FileTable:
+def table_below(header: Header, lines: Sequence[Line], known: set[str], grid: Sequence[int] = ()) -> FileTable:
+    """`grid` says in which of a sheet's columns each cell stands, where that is not its place in the line."""
     below = [line for line in lines if line.number > header.number]
     places = {place: name for place, name in enumerate(header.names) if name}
     columns = list(places.values())
     nameless = {place for line in below for place, cell in enumerate(line.cells) if cell and place not in places}
     unnamed = []
     for place in sorted(nameless):
-        name = f"column_{_letters(first_column + place)}"
+        name = f"column_{column_letters(grid[place] if grid else place)}"
         while name in columns:
             name += "_"
         places[place] = name
@@ -128,7 +129,7 @@ def _filled(line: Line) -> list[str]:
     return [cell.strip() for cell in line.cells if cell.strip()]
 
 
-def _letters(place: int) -> str:
+def column_letters(place: int) -> str:
     """As a spreadsheet names its columns: a to z, and then aa."""
     rest, last = divmod(place, 26)
-    return (_letters(rest - 1) if rest else "") + ascii_lowercase[last]
+    return (column_letters(rest - 1) if rest else "") + ascii_lowercase[last]

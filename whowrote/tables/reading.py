@@ -11,7 +11,7 @@ from whowrote.options import option
 class Reading:
     """What is not given is found from the file."""
 
-    sheet: tuple[str, ...] = option((), help="The name of a workbook's sheet to read.")
+    sheet: tuple[str, ...] = option((), help="What to read: a workbook's sheet, an archive's file or a key of JSON.")
     header_row: int | None = option(None, help="The row that holds the column names, or 0 if none does.", least=0)
     encoding: str = option("", help="Of a text file, such as utf-8, windows-1252 or mac-roman.")
 

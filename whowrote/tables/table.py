@@ -31,6 +31,12 @@ class Row(NamedTuple):
     cells: dict[str, str]
 
 
+class TrimmedCell(str):
+    """A cell that has lost white space, for the reader to whom indentation or offsets matter."""
+
+    written = ""
+
+
 @dataclass
 class FileTable:
     columns: list[str]
@@ -39,9 +45,9 @@ class FileTable:
     """Sentences on how the file was read."""
     unnamed: list[str] = field(default_factory=list)
     """Columns with nothing in the header, called by their letter. They are used only when chosen."""
-    nested: dict[str, int] = field(default_factory=dict)
-    """Columns in which JSON has a list or an object, each with the first such row."""
-    sheets: list[str] = field(default_factory=list)
+    nested: set[str] = field(default_factory=set)
+    """Columns in which JSON has a list or an object. Such a cell holds its JSON."""
+    has_a_file_per_row: bool = False
 
     def account(self, used: Collection[str] | None = None) -> str:
         """How the file was read and what was left out. Without `used`, every named column counts as used."""
@@ -77,6 +83,12 @@ class FileTable:
         names = [name[:40] for name in [*self.columns, *self.unnamed][:30]]
         return " ".join([f"It has: {', '.join(names)}.", *self.notes])
 
+    def rename(self, old: str, new: str) -> None:
+        self.columns[self.columns.index(old)] = new
+        self.nested = {new if name == old else name for name in self.nested}
+        for row in self.rows:
+            row.cells[new] = row.cells.pop(old)
+
     def values(self, column: str) -> list[str]:
         """The column's cells that are not empty."""
         return [row.cells[column] for row in self.rows if row.cells[column]]
@@ -101,10 +113,33 @@ def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        value = json.dumps(value, ensure_ascii=False, default=cell_text)
+    elif isinstance(value, bytes):
+        value = value.decode(errors="replace")
     # A JSON escape can hold half a surrogate pair, which no database stores.
     return "" if value is None else str(value).encode(errors="replace").decode()
 
 
 def cleaned(cell: str) -> str:
-    return unguard(cell.replace("\x00", "").replace("\r\n", "\n").strip()).strip()
+    """A cell of a table, without the apostrophe that keeps it from running as a formula."""
+    return _remembering(unguard(with_plain_lines(cell).strip()).strip(), unguard(cell))
+
+
+def as_cell(text: str) -> str:
+    return _remembering(with_plain_lines(text).strip(), text)
+
+
+def as_written(cell: str) -> str:
+    return cell.written if isinstance(cell, TrimmedCell) else cell
+
+
+def with_plain_lines(text: str) -> str:
+    return text.replace("\x00", "").replace("\r\n", "\n")
+
+
+def _remembering(trimmed: str, written: str) -> str:
+    if trimmed == written or not trimmed:
+        return trimmed
+    cell = TrimmedCell(trimmed)
+    cell.written = written
+    return cell

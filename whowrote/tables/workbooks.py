@@ -7,27 +7,20 @@ from dataclasses import dataclass
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from whowrote.errors import Refusal
+from whowrote.tables.far_cells import without_gaps
 from whowrote.tables.header import SEARCHED_ROWS, Header, check_header, find_header, has_long_text, table_below
+from whowrote.tables.parts import chosen_parts, count_rows, joined
 from whowrote.tables.reading import Reading, UnclearFile
-from whowrote.tables.table import FileTable, Line, Row, cell_text, plain, quoted
+from whowrote.tables.table import Aliases, FileTable, Line, cell_text
 
 CHOOSE = "Choose the sheets to read (on the command line: --sheet NAME)."
-
-
-class RowNumber(int):
-    """A row's number that names its sheet in messages."""
-
-    sheet = ""
-
-    def __str__(self) -> str:
-        return f"{int(self)} of “{self.sheet}”"
 
 
 @dataclass
 class Worksheet:
     name: str
     is_hidden: bool
-    first_column: int
+    grid_columns: Sequence[int]
     lines: list[Line]
     header: Header
 
@@ -48,53 +41,44 @@ def sheet_names(data: bytes) -> list[str]:
     return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
 
 
-def workbook_table(data: bytes, known: set[str], reading: Reading) -> FileTable:
+def workbook_table(data: bytes, aliases: Aliases, known: set[str], reading: Reading) -> FileTable:
     sheets = _filled_sheets(data, known, reading.header_row)
-    taken = _named(sheets, reading.sheet) if reading.sheet else _likeliest(sheets)
-    table = FileTable([], [], sheets=[sheet.name for sheet in taken])
-    for sheet in taken:
+    parts = {}
+    for sheet in _named(sheets, reading.sheet) if reading.sheet else _likeliest(sheets):
         try:
             check_header(sheet.header, sheet.lines, known, reading.header_row)
         except Refusal as refusal:
             raise UnclearFile(f"In the sheet “{sheet.name}”: {refusal}") from refusal
-        part = table_below(sheet.header, sheet.lines, known, sheet.first_column)
-        table.columns += [name for name in part.columns if name not in table.columns]
-        table.unnamed += [name for name in part.unnamed if name not in table.unnamed]
-        table.rows += part.rows if len(taken) == 1 else [_in_sheet(row, sheet.name) for row in part.rows]
-        table.notes += [f"Read the sheet “{sheet.name}” ({_count_rows(len(part.rows))}).", *part.notes]
+        part = table_below(sheet.header, sheet.lines, known, sheet.grid_columns)
+        part.notes.insert(0, f"Read the sheet “{sheet.name}” ({count_rows(len(part.rows))}).")
+        parts[sheet.name] = part
 
-    if len(taken) > 1:
-        empty = dict.fromkeys([*table.columns, *table.unnamed], "")
-        table.rows = [Row(row.number, empty | row.cells) for row in table.rows]
-    if others := [sheet for sheet in sheets if sheet.name not in table.sheets]:
+    table = joined(parts, aliases)
+    if others := [sheet for sheet in sheets if sheet.name not in parts]:
         table.notes.append(f"Sheets left out: {', '.join(map(_describe, others))}.")
     return table
 
 
 def _filled_sheets(data: bytes, known: set[str], header_row: int | None) -> list[Worksheet]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    grid = without_gaps(data)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(grid.data))
     sheets = []
     for about in book.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
         first_row, first_column = sheet.start or (0, 0)
-        rows = enumerate(sheet.to_python(skip_empty_area=True), first_row + 1)
-        lines = [Line(number, list(map(cell_text, row))) for number, row in rows if row.count("") < len(row)]
+        rows = zip(grid.rows[first_row:], sheet.to_python(skip_empty_area=True), strict=False)
+        lines = [Line(place + 1, list(map(cell_text, row))) for place, row in rows if row.count("") < len(row)]
         if lines:
             is_hidden = about.visible != SheetVisibleEnum.Visible
-            sheets.append(Worksheet(about.name, is_hidden, first_column, lines, find_header(lines, known, header_row)))
+            header = find_header(lines, known, header_row)
+            sheets.append(Worksheet(about.name, is_hidden, grid.columns[first_column:], lines, header))
     return sheets
 
 
 def _named(sheets: Sequence[Worksheet], names: Sequence[str]) -> list[Worksheet]:
-    present = [sheet.name for sheet in sheets]
-    wanted = set()
-    for name in names:
-        alike = [name] if name in present else [each for each in present if plain(each) == plain(name)]
-        if len(alike) != 1:
-            raise UnclearFile(f"The workbook has no sheet “{name}” with anything in it. It has: {quoted(present)}.")
-        wanted.add(alike[0])
+    wanted = chosen_parts([sheet.name for sheet in sheets], names, "The workbook has no sheet")
     return [sheet for sheet in sheets if sheet.name in wanted]
 
 
@@ -115,16 +99,6 @@ def _likeliest(sheets: Sequence[Worksheet]) -> list[Worksheet]:
     return [sheet for sheet in tables if sheet in likely or sheet.columns == likely[0].columns != set()]
 
 
-def _in_sheet(row: Row, sheet: str) -> Row:
-    number = RowNumber(row.number)
-    number.sheet = sheet
-    return Row(number, row.cells)
-
-
 def _describe(sheet: Worksheet) -> str:
-    size = _count_rows(len(sheet.lines))
+    size = count_rows(len(sheet.lines))
     return f"“{sheet.name}” (hidden, {size})" if sheet.is_hidden else f"“{sheet.name}” ({size})"
-
-
-def _count_rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

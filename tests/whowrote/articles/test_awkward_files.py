@@ -37,7 +37,10 @@ def upload(researcher, content):
         ("codebook.xlsx", [*HUMAN, "--column", "body=Brødtekst"], {"human": 10}, "Sheets left out: “Codebook”"),
         ("note-in-margin.xlsx", [*HUMAN, "--column", "body=Brødtekst"], {"human": 10}, "left out: “column_b”"),
         ("no-header.xlsx", [*HUMAN, "--column", "body=column_b"], {"human": 10}, "No row is a header"),
-        ("source-is-outlet.xlsx", HUMAN, {"human": 10}, "Columns left out: “source”"),
+        ("source-is-outlet.xlsx", HUMAN, {"human": 10}, "Kept as attributes: “source”"),
+        ("column-named-article.xlsx", HUMAN, {"human": 10}, "The header is row 1"),
+        ("pandas-default.json", [], {"human": 4}, "UTF-8"),
+        ("zero-one-and-origin.csv", ["--source", "0=human"], {"human": 12, "mistral7binstruct_v1": 12}, "prompt_name"),
         ("both-in-a-row.jsonl", [], {"human": 12, "gpt-3.5-turbo": 12}, "“source”"),
         ("label-and-model.csv", [], {"human": 1, "gpt-4": 1, "llama": 1}, "gpt-4 (1), llama (1)"),
         ("three-generators.csv", [], {"human": 1, "machine": 1, "gpt4": 1, "claude": 1}, "UTF-8"),
@@ -113,7 +116,7 @@ def test_machine_headlines_do_not_become_human_prompts(labels):
 def test_a_column_per_generator_is_found_or_chosen(tmp_path):
     row = {"human": "By me.", "gpt4_text": "By it.", "gpt4_score": "0.9", "gpt4_prompt": "Write it", "ours": "By us."}
     (file := tmp_path / "a.csv").write_bytes(as_csv([row]))
-    assert "left out: “gpt4_score”, “gpt4_prompt”, “ours”" in command("import_articles", "found", file)
+    assert "attributes: “gpt4_score”, “gpt4_prompt”, “ours”" in command("import_articles", "found", file)
     command("import_articles", "chosen", file, "--generator-column", "ours=tuned")
     assert set(Article.objects.values_list("pool__name", "source", "body")) == {
         ("found", "human", "By me."),
@@ -129,7 +132,7 @@ def test_a_column_per_generator_is_found_or_chosen(tmp_path):
     [
         json.dumps({"text": ["One.", "Two."], "source": "human"}).encode(),
         json.dumps({"text": {"en": "One."}, "source": "human"}).encode(),
-        as_csv([{"text": "['One.']", "source": "human"}]),
+        as_csv([{"text": "['One.', 'Two.']", "source": "human"}]),
     ],
 )
 def test_a_list_is_never_stored_as_a_text(file):
@@ -137,9 +140,12 @@ def test_a_list_is_never_stored_as_a_text(file):
         make_pool(file)
 
 
-@pytest.mark.parametrize("names", [("Human", "ChatGPT"), ("train", "test")])
-def test_sheets_named_for_a_source_or_split_are_not_joined_unasked(names):
-    with pytest.raises(Refusal, match="named for a source or a split"):
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [(("Human", "ChatGPT"), "cannot all be human"), (("train", "more"), "named for a source or a split")],
+)
+def test_what_the_names_of_sheets_say_is_not_passed_over(names, cause):
+    with pytest.raises(Refusal, match=cause):
         make_pool(workbook(**{name: [["text"], [f"Of {name}."]] for name in names}), all_from="human")
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.saving import LONG, saved, workbook
 from whowrote.errors import Refusal
-from whowrote.tables import reader
+from whowrote.tables import limits
 from whowrote.tables.numbers import read_small_number
 from whowrote.tables.reader import File, Reading, read_table
 from whowrote.tables.writer import csv_chunks
@@ -89,9 +89,9 @@ def test_input_past_a_limit_is_refused(monkeypatch):
     bomb = io.BytesIO()
     with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sheet.xml", bytes(2**21))
-    monkeypatch.setattr(reader, "MAX_UNPACKED_BYTES", 2**20)
-    monkeypatch.setattr(reader, "MAX_BYTES", 2**20)
-    monkeypatch.setattr(reader, "MAX_ROWS", 50)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_ROWS", 50)
     for data, cause in [
         (bomb.getvalue(), "unpacks to"),
         (b"x" * 2**21, "larger than"),
