@@ -3,7 +3,9 @@ from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Interval
 
-from whowrote.endpoints.client import check_url
+from whowrote.endpoints.addresses import check_url
+from whowrote.endpoints.reasoning import EFFORT_WORDINGS, Effort
+from whowrote.errors import Refusal
 from whowrote.options import ModelName, option
 
 SMALL_MODEL = ModelName("HuggingFaceTB/SmolLM2-135M")
@@ -60,13 +62,16 @@ class GenerationOptions:
     frequency_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit for each use.")
     presence_penalty: float | None = option(None, least=-2, most=2, help="Taken off a token's logit once it is used.")
     max_tokens: int | None = option(None, least=1, most=100_000, help="Per article. Empty: enough for the longest one.")
+    reasoning_effort: Effort = option(
+        "", help="How long a reasoning model at an endpoint thinks.", wordings=EFFORT_WORDINGS
+    )
     seed: int = option(0, help="The same seed gives the same texts, as far as the model allows.")
     unedited: bool = option(False, help="Keep the output as it comes, outside the pool's recipe.")
     name: str = option("", label="Source name", help="What the articles' source is called. Empty: the model's name.")
     attempts: int = option(4, least=1, most=20, help="Tries per article when the output is unusable.")
     token_cap: int | None = option(None, least=1, help="Stop asking the endpoint once this many tokens are used.")
     concurrency: int = option(8, least=1, most=64, help="Requests to the endpoint at a time.")
-    timeout: float = option(120, least=0.1, help="Seconds to wait for the endpoint's reply.")
+    timeout: float = option(120, least=0.1, help="Seconds to wait for the endpoint's whole reply.")
     preset: Literal["none", "danish-paper"] = option(
         "none", help="A published study's settings, for whatever you do not set."
     )
@@ -74,6 +79,10 @@ class GenerationOptions:
     def __post_init__(self) -> None:
         if self.base_url:
             check_url(self.base_url)
+        elif self.reasoning_effort:
+            raise Refusal(
+                "A reasoning effort is for a model at an endpoint. A model that runs here is asked not to reason."
+            )
 
 
 @dataclass(frozen=True)

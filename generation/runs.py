@@ -1,9 +1,9 @@
 """Writing machine versions of a pool's human articles."""
 
+import contextlib
 import dataclasses
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,16 +12,18 @@ from django.db import transaction
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 
-from generation import budget, side_effects
-from generation.checks import falls_short
+from generation import budget, side_effects, summary
+from generation.applied import Destination, find_destination
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
-from generation.sources import choose_source, claim_generator, find_generator
-from generation.writing import write_drafts
+from generation.sources import choose_source, claim_generator, find_generator, temperature_suffix
+from generation.writing import SamplingChanged, Writer
 from whowrote.articles.layouts import source_name
 from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
+from whowrote.endpoints.client import Endpoint
+from whowrote.endpoints.dialects import asked_of, describe_departures
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -30,6 +32,8 @@ from whowrote.jobs.sharing import share_out
 from whowrote.options import build
 
 SAMPLES = 3
+ESTIMATED_ANEW_AFTER = (0, 10)
+"""So many articles, which show how much the model reasons."""
 
 
 def single_runs(options: GenerationOptions) -> Iterator[GenerationOptions]:
@@ -38,8 +42,8 @@ def single_runs(options: GenerationOptions) -> Iterator[GenerationOptions]:
         name = model.replace("\\", "/").rstrip("/").rpartition("/")[2]
         if options.name:
             name = f"{options.name} {name}" if len(options.model) > 1 else options.name
-        if len(options.temperature) > 1:
-            name += f" t={temperature:g}"
+        if temperature is not None and len(options.temperature) > 1:
+            name += temperature_suffix(temperature)
 
         if source_name(name) == HUMAN or not 0 < len(name) < NAME_LENGTH - 10:
             raise Refusal(f"Machine articles cannot have the source “{name}”. Give another source name.")
@@ -67,21 +71,38 @@ def start_generation(pool: Pool, options: GenerationOptions, *, sample: bool = F
 
 
 def run_generation(progress: Progress, options: dict[str, Any], settings: dict[str, Any], source: str) -> str:
-    pool = progress.job.pool
-    plan = _plan(pool, options, settings)
-    if not source:
-        return _try_a_few(progress, plan)
+    plan = _plan(progress.job.pool, options, settings)
+    endpoint = _endpoint(plan.options)
+    while True:
+        # A rejected request costs nothing, and the endpoint remembers what it has learnt from it.
+        with contextlib.suppress(SamplingChanged):
+            return _generate(progress, plan, endpoint) if source else _try_a_few(progress, plan, endpoint)
 
-    source = _confirm_source(progress, plan)
+
+def _endpoint(options: GenerationOptions) -> Endpoint | None:
+    if not options.base_url:
+        return None
+    endpoint = Endpoint(options.base_url, options.model[0], options.concurrency, options.timeout)
+    endpoint.read_listing()
+    return endpoint
+
+
+def _generate(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> str:
+    destination = _confirm_source(progress, plan, endpoint)
+    plan, source = destination.plan, destination.source
+    if destination.is_taken:
+        return f"{destination.note} Another job is writing {source}, so this one has spent nothing.".strip()
+
     orders = plan.orders(source)
-    if plan.options.base_url:
+    if endpoint:
         progress.show(estimate=budget.estimate(plan, orders))
 
     try:
         stories = [order.human.story for order in orders]
-        if plan.options.base_url or not share_out(progress, "generate-part", stories, **progress.job.arguments):
-            _write_and_save(progress, plan, orders, source)
-        _require_something_usable(plan, source)
+        if endpoint or not share_out(progress, "generate-part", stories, **progress.job.arguments):
+            _write_and_save(Writer(progress, plan, source, endpoint), orders)
+        progress.show(failures=summary.list_failures(_written(plan, source))[: summary.MOST_LISTED])
+        _require_something_usable(plan, source, len(orders))
     except Refusal as refusal:
         raise Refusal(" ".join([str(refusal), *_settle(progress, plan, source)])) from refusal
     except BaseException:
@@ -89,7 +110,13 @@ def run_generation(progress: Progress, options: dict[str, Any], settings: dict[s
         raise
 
     changes = _settle(progress, plan, source) or ["No human article was changed."]
-    return " ".join([_summary(plan, source), *changes, describe_pool(pool)])
+    sentences = [
+        summary.summarise(source, _written(plan, source)),
+        destination.note,
+        *changes,
+        describe_pool(plan.pool),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def run_part(
@@ -98,7 +125,7 @@ def run_part(
     plan = _plan(progress.job.pool, options, settings)
     stories = set(items)
     orders = [order for order in plan.orders(source) if order.human.story in stories]
-    _write_and_save(progress, plan, orders, source)
+    _write_and_save(Writer(progress, plan, source, None), orders)
     return "Written."
 
 
@@ -107,16 +134,24 @@ def _plan(pool: Pool, options: dict[str, Any], settings: dict[str, Any]) -> Plan
     return Plan(pool, replace(build(GenerationOptions, options), prompt=settings["prompt"]))
 
 
-def _confirm_source(progress: Progress, plan: Plan) -> str:
+def _confirm_source(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> Destination:
     """While the job waited or was stopped, an import or another run may have taken its source."""
     job = progress.job
     with progress.saving(advances=False):
         job.pool.lock()
-        source = choose_source(job.pool, plan.options.name, plan.settings(), resumed=job)
-        job.arguments["source"] = source
-        job.title = f"Generate {source} on {job.pool}"
+        if endpoint:
+            destination = find_destination(job, plan, endpoint)
+        else:
+            destination = Destination(choose_source(job.pool, plan.options.name, plan.settings(), resumed=job), plan)
+        if destination.is_taken:
+            return destination
+
+        job.arguments["source"] = destination.source
+        job.title = f"Generate {destination.source} on {job.pool}"
         progress.row().update(arguments=job.arguments, title=job.title)
-    return source
+        if endpoint:
+            progress.show(applied=endpoint.dialect.applied(asked_of(plan.settings())), note=destination.note)
+    return destination
 
 
 def _written(plan: Plan, source: str) -> ArticleQuerySet:
@@ -134,17 +169,23 @@ def _revision_so_far(plan: Plan, source: str) -> str | None:
     return None if re.fullmatch(r"folder-\d{1,12}", revision) else str(revision)
 
 
-def _write_and_save(progress: Progress, plan: Plan, orders: list[Order], source: str) -> None:
+def _write_and_save(writer: Writer, orders: list[Order]) -> None:
+    progress, plan, source = writer.progress, writer.plan, writer.source
     pool = plan.pool
     settings = plan.settings()
-    for draft, provenance in write_drafts(progress, plan, orders, source, _revision_so_far(plan, source)):
+    proven = _written(plan, source).exclude(left_out=LeftOut.FAILED).exists()
+
+    for done, (draft, provenance) in enumerate(writer.drafts(orders, _revision_so_far(plan, source), proven=proven)):
+        if writer.endpoint and done in ESTIMATED_ANEW_AFTER:
+            progress.show(estimate=writer.estimate(orders))
+
         # Only now, so that a bad key or a useless model leaves the human articles as they were.
         if not draft.left_out:
             _adopt_recipe(plan)
 
         record = dataclasses.asdict(provenance) | {"settings": settings}
         with progress.saving():
-            generator = claim_generator(pool, source, settings)
+            generator = claim_generator(pool, source, settings, writer.applied())
             generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
             article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=record)
             Article.objects.bulk_create([article], ignore_conflicts=True)
@@ -176,7 +217,8 @@ def _settle(progress: Progress, plan: Plan, source: str) -> list[str]:
     return list(job.details.get("changes", []))
 
 
-def _try_a_few(progress: Progress, plan: Plan) -> str:
+def _try_a_few(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> str:
+    writer = Writer(progress, plan, "sample", endpoint)
     orders = plan.orders()
     humans = {order.human.story: order.human.body for order in orders[:SAMPLES]}
     samples = [
@@ -185,43 +227,29 @@ def _try_a_few(progress: Progress, plan: Plan) -> str:
             "human": humans[draft.story],
             "machine": draft.body,
             "fault": provenance.fault,
+            "said": provenance.said,
         }
-        for draft, provenance in write_drafts(progress, plan, orders[:SAMPLES], "sample")
+        for draft, provenance in writer.drafts(orders[:SAMPLES])
     ]
     progress.show(samples=samples)
 
-    cost = f" and use about {budget.estimate(plan, orders):,} tokens" if plan.options.base_url else ""
+    cost = f" and use about {writer.estimate(orders):,} tokens" if endpoint else ""
     whole_run = f"The whole run would write {len(orders):,} articles{cost}."
-    return f"Nothing was stored. {whole_run} {side_effects.forecast(plan)}"
+    departures = describe_departures(writer.asked, writer.applied() or {}) if endpoint else ""
+    return " ".join(filter(None, ["Nothing was stored.", departures, whole_run, side_effects.forecast(plan)]))
 
 
-def _require_something_usable(plan: Plan, source: str) -> None:
+def _require_something_usable(plan: Plan, source: str, ordered: int) -> None:
     written = _written(plan, source)
     if written.exclude(left_out=LeftOut.FAILED).exists():
         return
-    faults = _describe_faults(written)
+    faults = summary.describe_faults(written)
+    untried = ordered - written.count()
+    stopped = f" It stopped there, with {untried:,} not tried." if untried > 0 else ""
+
     # Failures leave their stories out, and a run of nothing else would empty the pool.
     written.delete()
     prepare_pool(plan.pool)
-    raise Refusal(f"{source} wrote nothing usable: {faults}. Try a few with another model, prompt or token limit.")
-
-
-def _describe_faults(written: ArticleQuerySet) -> str:
-    failed = written.filter(left_out=LeftOut.FAILED)
-    faults = Counter(record["fault"] for record in failed.values_list("provenance", flat=True))
-    total = written.count()
-    return ", ".join(f"{count:,} {fault} ({count / total:.0%})" for fault, count in faults.most_common())
-
-
-def _summary(plan: Plan, source: str) -> str:
-    written = _written(plan, source)
-    records = list(written.values_list("provenance", flat=True))
-    tokens = sum(record.get("prompt_tokens", 0) + record.get("completion_tokens", 0) for record in records)
-    kept = written.exclude(left_out=LeftOut.FAILED).texts()
-
-    sentences = [f"{source} wrote {len(kept):,} of {len(records):,} articles with {tokens:,} tokens."]
-    if faults := _describe_faults(written):
-        sentences.append(f"Unusable: {faults}.")
-    if short := [text for text in kept if falls_short(text)]:
-        sentences.append(f"{len(short):,} have under two thirds of their human article's words, at the best try.")
-    return " ".join(sentences)
+    raise Refusal(
+        f"{source} wrote nothing usable: {faults}{stopped} Try a few with another model, prompt or token limit."
+    )

@@ -1,23 +1,33 @@
 """Asking a model for each order until its output is usable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from generation import budget
-from generation.backends import Backend, Reply, Request
+from generation.backends import Backend, Reply, Request, Sampling
 from generation.backends.api import ApiBackend
 from generation.checks import falls_short, fault_of
-from generation.options import GenerationOptions
 from generation.planning import Order, Plan
 from whowrote.articles.text.bodies import prepare_one
 from whowrote.articles.text.recipe import LeftOut, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.endpoints.client import Endpoint
+from whowrote.endpoints.dialects import asked_of, effective
 from whowrote.errors import Refusal
 from whowrote.jobs.running import Progress
+
+PILOT = 8
+"""A run whose first replies are all unusable stops after so many."""
+PILOT_ONE_BY_ONE = 4
+"""So many of them go alone, since each may show that the next needs more room to reason."""
+NO_REPLY = "without a reply"
+
+
+class SamplingChanged(Exception):
+    """The endpoint has rejected some of the sampling, so the run has to find out anew which source it writes."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +35,15 @@ class Provenance:
     """How an article was written. It is stored with the article, under these names."""
 
     prompt: str
-    seed: int
+    seed: int | None
+    """None if the endpoint takes none."""
     model: str
     fault: str
     """Why it is unusable, if it is."""
+    said: str = ""
+    """More about the fault: the provider's words, if it had any."""
+    applied: dict[str, Any] = field(default_factory=dict)
+    """The settings that it was really written with."""
     attempts: int = 0
     prompt_tokens: int = 0
     """Of all its attempts, as is `completion_tokens`."""
@@ -45,8 +60,11 @@ class Attempts:
 
     best: Draft
 
-    def __init__(self) -> None:
+    def __init__(self, order: Order) -> None:
+        self.order = order
         self.replies: list[Reply] = []
+        self.counted = 0
+        """A try that had too little room to reason does not count."""
 
     def add(self, draft: Draft, reply: Reply) -> None:
         if not self.replies or _usable_words(draft.text) >= _usable_words(self.best.text):
@@ -63,61 +81,150 @@ class Attempts:
         return Draft(self.best.text, provenance)
 
 
-def write_drafts(
-    progress: Progress, plan: Plan, orders: list[Order], source: str, revision: str | None = None
-) -> Iterator[Draft]:
-    """Each order's article once it is usable and long enough, or else the best of its tries."""
-    if not orders:
-        return
-    progress.report(0, f"Loading {plan.options.model[0]}")
-    backend = _backend(plan.options, revision)
-    cap = plan.options.token_cap
-    most_attempts = 1 if plan.options.temperature == (0,) else plan.options.attempts
+class Writer:
+    """Writes one source, through `endpoint` or else on this machine."""
 
-    attempts = {order.human.story: Attempts() for order in orders}
-    total = len(orders)
-    done = 0
-    spent = 0
+    def __init__(self, progress: Progress, plan: Plan, source: str, endpoint: Endpoint | None) -> None:
+        self.progress = progress
+        self.plan = plan
+        self.source = source
+        self.endpoint = endpoint
+        self.asked = asked_of(plan.settings())
+        self.expected = effective(self.applied() or {})
+        """The sampling for which the source was chosen."""
 
-    def tick(underway: float) -> None:
-        progress.report((done + 0.8 * underway) / total, f"{done:,} of {total:,} articles written")
-        if cap and plan.options.base_url and spent >= cap:
-            raise Refusal(f"Stopped at the cap: {spent:,} of {cap:,} tokens are used. Resume to spend as much again.")
+        self.replies: list[Reply] = []
+        self.spent = 0
+        self.room = budget.expected_room(plan)
+        """Tokens for reasoning."""
+        self.proven = False
+        """Whether the source has a usable article."""
+        self.waiting: dict[str, Attempts] = {}
+        self.total = 0
 
-    for attempt in range(most_attempts):
-        requests = [plan.request(order, backend.chat, attempt) for order in orders]
-        again = []
-        for index, reply in backend.write(requests, budget.sampling(plan, orders, backend.thinks), tick):
-            order = orders[index]
-            draft = _draft(plan, order, source, requests[index], reply)
-            attempts[order.human.story].add(draft, reply)
-            spent += reply.prompt_tokens + reply.completion_tokens
+    def applied(self) -> dict[str, Any] | None:
+        """What the endpoint makes of the seed and the sampling, as far as is known."""
+        return self.endpoint.dialect.applied(self.asked) if self.endpoint else None
 
-            too_short = not plan.recipe.max_words and falls_short(draft.text)
-            if (draft.provenance.fault or too_short) and attempt + 1 < most_attempts:
-                again.append(order)
-            else:
-                done += 1
-                yield attempts.pop(order.human.story).result()
-        orders = again
+    def estimate(self, orders: list[Order]) -> int:
+        """With as much reasoning as the finished replies took."""
+        reasoning = [reply.reasoning_tokens for reply in self.replies if reply.text]
+        return budget.estimate(self.plan, orders, sum(reasoning) // len(reasoning) if reasoning else None)
+
+    def drafts(self, orders: list[Order], revision: str | None = None, *, proven: bool = False) -> Iterator[Draft]:
+        """Each order's article once it is usable and long enough, or else the best of its tries.
+
+        A run that is hopeless ends with the orders that it has tried.
+        """
+        if not orders:
+            return
+        self.proven, self.total = proven, len(orders)
+        self.waiting = {order.human.story: Attempts(order) for order in orders}
+        self.progress.report(0, f"Loading {self.plan.options.model[0]}")
+        backend = self._backend(revision)
+        if backend.thinks:
+            self.room = self.room or budget.REASONING_ROOM
+
+        while self.waiting and not self._is_hopeless():
+            yield from self._try_once(backend, self._next_batch(), orders)
+        yield from (attempts.result() for attempts in self.waiting.values() if attempts.replies)
+
+    def _backend(self, revision: str | None) -> Backend:
+        if self.endpoint:
+            return ApiBackend(self.endpoint)
+        # torch is an extra, and the web process never loads it.
+        from generation.backends.local import LocalBackend
+        from whowrote.neural.loading import locate
+
+        return LocalBackend(locate(self.plan.options.model[0], settings.MODELS, revision))
+
+    def _next_batch(self) -> list[Attempts]:
+        """Until something is usable, an endpoint gets a few orders from all over the pool."""
+        waiting = list(self.waiting.values())
+        if self.proven or not self.endpoint:
+            return waiting
+
+        untried = [attempts for attempts in waiting if not attempts.replies] or waiting
+        if len(self.replies) < PILOT_ONE_BY_ONE:
+            return [untried[len(untried) * len(self.replies) // PILOT_ONE_BY_ONE]]
+        size = PILOT - len(self.replies)
+        return untried[:: max(1, len(untried) // size)][:size]
+
+    def _is_hopeless(self) -> bool:
+        if self.proven:
+            return False
+        only_reasoning = all(_is_all_reasoning(reply) for reply in self.replies)
+        if self.endpoint:
+            return len(self.replies) >= (PILOT_ONE_BY_ONE if only_reasoning else PILOT)
+        # Tries on this machine cost no money, and a small model needs many.
+        return only_reasoning and len(self.replies) >= PILOT and bool(self.room)
+
+    def _try_once(self, backend: Backend, batch: list[Attempts], orders: list[Order]) -> Iterator[Draft]:
+        requests = [self.plan.request(attempts.order, backend.chat, attempts.counted) for attempts in batch]
+        room = self.room
+        sampling = budget.sampling(self.plan, orders, room)
+
+        for index, reply in backend.write(requests, sampling, self._tick):
+            attempts = batch[index]
+            draft = self._draft(attempts.order, requests[index], sampling, reply)
+            attempts.add(draft, reply)
+            self.replies.append(reply)
+            self.spent += reply.prompt_tokens + reply.completion_tokens
+            self.proven = self.proven or not draft.provenance.fault
+
+            cramped = backend.thinks and reply.finish == "length" and (draft.text.left_out or falls_short(draft.text))
+            if cramped:
+                self.room = max(self.room, budget.more_room(self.plan, room))
+            elif backend.thinks:
+                self.room = self.room or budget.REASONING_ROOM
+            if cramped and budget.sampling(self.plan, orders, self.room) != sampling:
+                continue
+
+            attempts.counted += 1
+            if not self._goes_again(attempts, draft):
+                yield self.waiting.pop(attempts.order.human.story).result()
+            if not self.endpoint and self._is_hopeless():
+                return
+
+    def _goes_again(self, attempts: Attempts, draft: Draft) -> bool:
+        fault = draft.provenance.fault
+        greedy = effective(self.applied() or self.asked)["temperature"] == 0
+        if greedy or fault == NO_REPLY or attempts.counted >= self.plan.options.attempts:
+            return False
+        return bool(fault) or (not self.plan.recipe.max_words and falls_short(draft.text))
+
+    def _tick(self, underway: float) -> None:
+        done = self.total - len(self.waiting)
+        message = f"{done:,} of {self.total:,} articles written"
+        if self.endpoint and self.endpoint.delay:
+            message += f". {self.endpoint.delay}"
+        self.progress.report((done + 0.8 * underway) / self.total, message)
+
+        if effective(self.applied() or {}) != self.expected:
+            raise SamplingChanged
+        cap = self.plan.options.token_cap
+        if cap and self.endpoint and self.spent >= cap:
+            raise Refusal(
+                f"Stopped at the cap: {self.spent:,} of {cap:,} tokens are used. Resume to spend as much again."
+            )
+
+    def _draft(self, order: Order, request: Request, sampling: Sampling, reply: Reply) -> Draft:
+        plan = self.plan
+        text = prepare_one(plan.draft(order, self.source, reply.text), plan.recipe, plan.pool.language)
+        fault = NO_REPLY if reply.finish == "error" else fault_of(plan, text, reply, order)
+        text = replace(text, left_out=LeftOut.FAILED if fault else "")
+
+        said = reply.said
+        if _is_all_reasoning(reply):
+            said = f"Reasoning took all {sampling.max_tokens:,} tokens. Raise the limit, or lower the reasoning effort"
+        applied = dict(reply.applied)
+        seed = applied.pop("seed", None)
+        return Draft(text, Provenance(request.prompt, seed, reply.model, fault, said, applied))
 
 
-def _draft(plan: Plan, order: Order, source: str, request: Request, reply: Reply) -> Draft:
-    text = prepare_one(plan.draft(order, source, reply.text), plan.recipe, plan.pool.language)
-    fault = fault_of(plan, text, reply, order)
-    text = replace(text, left_out=LeftOut.FAILED if fault else "")
-    return Draft(text, Provenance(request.prompt, request.seed, reply.model, fault))
+def _is_all_reasoning(reply: Reply) -> bool:
+    return reply.finish == "length" and not reply.text and reply.reasoning_tokens > 0
 
 
 def _usable_words(text: Text) -> int:
     return 0 if text.left_out else count_words(text.body)
-
-
-def _backend(options: GenerationOptions, revision: str | None) -> Backend:
-    if options.base_url:
-        return ApiBackend(options.model[0], Endpoint(options.base_url, options.concurrency, options.timeout))
-    # torch is an extra, and the web process never loads it.
-    from generation.backends.local import LocalBackend
-    from whowrote.neural.loading import locate
-
-    return LocalBackend(locate(options.model[0], settings.MODELS, revision))

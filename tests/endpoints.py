@@ -4,9 +4,12 @@ import contextlib
 import json
 import random
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.making import prose
+
+AT_ONCE = {"Retry-After-Ms": "10"}
 
 
 def completion(text, finish="stop", **message):
@@ -31,16 +34,19 @@ def failure(status, code=None, message="No."):
 
 
 def article(request):
-    return completion(
-        prose(random.Random(f"{request['seed']} {request['model']} {request.get('temperature')}"), 200, True)
-    )
+    drawn_by = [request.get("seed", request["messages"]), request["model"], request.get("temperature")]
+    return completion(prose(random.Random(" ".join(map(str, drawn_by))), 200, True))
 
 
 class MockEndpoint:
-    """`answer` takes a request's body and gives the status and the reply."""
+    """`answer` takes a request's body and gives the status, the reply, and perhaps headers.
+
+    A reply is JSON, or an iterator of the bytes to send. `listing` gives the same for the list of models.
+    """
 
     def __init__(self):
         self.answer, self.requests, self.keys = article, [], []
+        self.listing, self.listing_keys = lambda: failure(404), []
         mock = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -48,13 +54,21 @@ class MockEndpoint:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 mock.requests.append(request)
                 mock.keys.append(self.headers["Authorization"])
-                status, reply = mock.answer(request)
+                self.reply(*mock.answer(request))
+
+            def do_GET(self):
+                mock.listing_keys.append(self.headers["Authorization"])
+                self.reply(*mock.listing())
+
+            def reply(self, status, body, headers=AT_ONCE):
                 with contextlib.suppress(ConnectionError):
                     self.send_response(status)
                     self.send_header("Content-Type", "application/json")
-                    self.send_header("Retry-After-Ms", "10")
+                    for name, value in headers.items():
+                        self.send_header(name, value)
                     self.end_headers()
-                    self.wfile.write(json.dumps(reply).encode())
+                    for chunk in body if isinstance(body, Iterator) else [json.dumps(body).encode()]:
+                        self.wfile.write(chunk)
 
             def log_message(self, *arguments):
                 pass

@@ -1,8 +1,10 @@
 """A model behind an OpenAI-compatible endpoint, asked what the participants are asked."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +12,12 @@ from detectors.methods.fitting import Statistic
 from detectors.methods.interface import Context
 from detectors.methods.verdicts import signed_confidence
 from detectors.methods.zero_shot import ModelOptions
-from whowrote.endpoints.client import Completion, Endpoint, check_url
-from whowrote.endpoints.reasoning import answer_of
+from whowrote.endpoints.addresses import check_url
+from whowrote.endpoints.chats import Chat
+from whowrote.endpoints.client import Endpoint
+from whowrote.endpoints.dialects import asked_of, describe_departures
+from whowrote.endpoints.reasoning import EFFORT_WORDINGS, Effort, answer_of
+from whowrote.endpoints.replies import Completion
 from whowrote.errors import Refusal
 from whowrote.options import option
 from whowrote.server.file_cache import ArrayCache
@@ -22,11 +28,18 @@ QUESTION = (
     "that it says. Reply with one word and one digit, such as: human 4"
 )
 ATTEMPTS = 3
+PILOT = 8
+"""A run stops if so many texts get no answer, and none gets one."""
+NAMED = 3
+NAME_LENGTH = 50
 
 
 @dataclass(frozen=True)
 class JudgeOptions(ModelOptions):
     base_url: str = option("", label="Base URL", help="For llm-judge: an endpoint such as https://api.openai.com/v1.")
+    reasoning_effort: Effort = option(
+        "", help="For llm-judge: how long a reasoning model thinks.", wordings=EFFORT_WORDINGS
+    )
 
     def __post_init__(self) -> None:
         if not (self.model and self.base_url):
@@ -42,26 +55,34 @@ class LlmJudge(Statistic):
 
     def __init__(self, options: JudgeOptions, context: Context) -> None:
         super().__init__(options, context)
-        self.cache = ArrayCache(
-            context.cache, "judge", options.base_url, str(options.model), str(options.seed), QUESTION
-        )
+        asked = [options.base_url, str(options.model), str(options.seed), QUESTION]
+        if options.reasoning_effort:
+            asked.append(options.reasoning_effort)
+        self.cache = ArrayCache(context.cache, "judge", *asked)
         recorded = context.revisions.get(str(options.model))
         self.pinned = recorded.split(", ") if recorded else []
         """What the endpoint called its model when a saved detector was fitted. Empty in a new run."""
         self.unanswered: set[str] = set()
         """Texts that this run has given up on. They stay out of the cache, so the next run asks again."""
+        self.turned_away: dict[str, str] = {}
+        """The provider's words about each text that it flagged or failed on."""
+
+    @cached_property
+    def endpoint(self) -> Endpoint:
+        endpoint = Endpoint(self.options.base_url, str(self.options.model))
+        endpoint.read_listing()
+        # The model's own sampling is part of the judge: a saved one was calibrated on it.
+        endpoint.dialect.filled_in.clear()
+        return endpoint
 
     def measure(self, texts: Sequence[str]) -> np.ndarray:
         distinct = list(dict.fromkeys(texts))
         missing = [text for text in distinct if text not in self.unanswered and not self._is_cached(text)]
-        for attempt in range(ATTEMPTS):
-            if missing:
-                missing = self._ask(missing, attempt)
-        if missing:
-            self.unanswered.update(missing)
-            self.context.note(
-                f"Its reply on {len(missing):,} texts was empty or cut off {ATTEMPTS} times. Another run asks again."
-            )
+        if len(missing) == len(distinct) > PILOT and not self.context.revisions.get(self.options.model):
+            self._pilot(missing[:: len(missing) // PILOT][:PILOT])
+            missing = [text for text in missing if text not in self.unanswered and not self._is_cached(text)]
+        self._ask_until_whole(missing)
+        self._note_what_failed()
 
         stored = {text: self.cache[text] for text in distinct if text not in self.unanswered}
         models = {str(entry["model"]) for entry in stored.values()} - {""}
@@ -82,27 +103,63 @@ class LlmJudge(Statistic):
             return True
         return answering in self.pinned
 
+    def _pilot(self, texts: list[str]) -> None:
+        """A few texts first, so that a model that never gets to its answer costs little."""
+        failed = self._ask(texts, 0)
+        if not any(self._is_cached(text) for text in texts):
+            reason = next(
+                iter(self.turned_away.values()), "Its replies were empty or cut off: lower its reasoning effort."
+            )
+            raise Refusal(f"{self.options.model} answered none of the first {PILOT} texts. {reason}")
+        self._ask_until_whole(failed, first_attempt=1)
+
+    def _ask_until_whole(self, texts: list[str], first_attempt: int = 0) -> None:
+        for attempt in range(first_attempt, ATTEMPTS):
+            if texts:
+                texts = self._ask(texts, attempt)
+        self.unanswered.update(texts)
+
+    def _note_what_failed(self) -> None:
+        if cut_off := self.unanswered - self.turned_away.keys():
+            self.context.note(
+                f"Its reply on {len(cut_off):,} texts was empty or cut off {ATTEMPTS} times. Another run asks again."
+            )
+        for text, said in list(self.turned_away.items())[:NAMED]:
+            self.context.note(f"It abstains on “{textwrap.shorten(text, NAME_LENGTH, placeholder='…')}”. {said}")
+        if len(self.turned_away) > NAMED:
+            self.context.note(f"The endpoint flagged or failed on {len(self.turned_away):,} texts in all.")
+
     def _ask(self, texts: list[str], attempt: int) -> list[str]:
-        """Cache each whole reply, and return the texts that got none."""
+        """Cache each whole reply, and return the texts that are worth asking about again."""
         options = self.options
-        question = {"role": "system", "content": QUESTION}
-        settings = {"model": options.model, "seed": options.seed + attempt}
-        requests = [settings | {"messages": [question, {"role": "user", "content": text}]} for text in texts]
-        replies = Endpoint(options.base_url).chat(requests, lambda: self.context.report(0, ""))
+        settings = asked_of({"seed": options.seed + attempt, "reasoning_effort": options.reasoning_effort})
+        chats = [Chat(text, settings, system=QUESTION) for text in texts]
+        done = 0
+
+        def report() -> None:
+            counted = f"{done:,} of {len(texts):,} texts judged"
+            self.context.report(done / len(texts), ". ".join(filter(None, [counted, self.endpoint.delay])))
 
         failed = []
-        for done, (index, completion) in enumerate(replies, 1):
+        for index, completion in self.endpoint.chat(chats, report):
+            done += 1
             if not self._is_right_model(completion.model):
                 raise Refusal(
                     f"The detector was fitted with {', '.join(self.pinned)}, and {options.base_url} now answers with "
                     f"{completion.model}, which would give other scores. Run llm-judge anew."
                 )
+            if completion.said:
+                self.turned_away[texts[index]] = completion.said
             if _is_whole(completion):
                 entry = {"reply": completion.text, "model": completion.model, "finish": completion.finish}
                 self.cache[texts[index]] = {name: np.array(value) for name, value in entry.items()}
+            elif completion.finish == "error":
+                self.unanswered.add(texts[index])
             else:
                 failed.append(texts[index])
-            self.context.report(done / len(texts), f"{done:,} of {len(texts):,} texts judged")
+
+        if departures := describe_departures(settings, self.endpoint.dialect.applied(settings)):
+            self.context.note(departures)
         return failed
 
 

@@ -1,8 +1,12 @@
 """What both back ends take and give. Sampling settings mean what they mean at OpenAI."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from whowrote.endpoints.chats import Chat
+from whowrote.endpoints.dialects import Settings
+from whowrote.endpoints.replies import Finish
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,7 @@ class Sampling:
     top_p: float | None = None
     frequency_penalty: float | None = None
     presence_penalty: float | None = None
+    reasoning_effort: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,15 +36,33 @@ class Request:
     system: str = ""
     examples: tuple[Example, ...] = ()
 
+    def as_chat(self, settings: Settings) -> Chat:
+        return Chat(self.prompt, settings, self.system, [(each.prompt, each.answer) for each in self.examples])
+
+    def as_text(self) -> str:
+        """For a model that only continues text."""
+        examples = [joined(each.prompt, each.answer) for each in self.examples]
+        return "\n\n".join(filter(None, [self.system, *examples, self.prompt]))
+
+
+def joined(prompt: str, answer: str) -> str:
+    return prompt + answer if prompt[-1:].isspace() else f"{prompt} {answer}"
+
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     """The answer alone, without any reasoning."""
-    finish: Literal["stop", "length", "refusal"]
+    finish: Finish
     model: str
     prompt_tokens: int
     completion_tokens: int
+    reasoning_tokens: int = 0
+    """Those of the completion that came before the answer."""
+    said: str = ""
+    """The provider's words about a refusal or an error."""
+    applied: Settings = field(default_factory=dict)
+    """The seed and the sampling that it was really written with."""
 
 
 class Backend(Protocol):

@@ -1,12 +1,14 @@
 """Any OpenAI-compatible endpoint."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 
 from generation.backends import Reply, Request, Sampling
 from whowrote.endpoints import reasoning
-from whowrote.endpoints.client import Completion, Endpoint
+from whowrote.endpoints.chats import Chat
+from whowrote.endpoints.client import Endpoint
+from whowrote.endpoints.replies import Completion
 
-PROBE = Request("Reply with the word OK.", seed=0)
 PROBE_TOKENS = 2000
 
 
@@ -18,8 +20,7 @@ def estimate_tokens(text: str) -> int:
 class ApiBackend:
     chat = True
 
-    def __init__(self, model: str, endpoint: Endpoint) -> None:
-        self.model = model
+    def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.thinks = False
         self.starts_inside: bool | None = None
@@ -28,26 +29,34 @@ class ApiBackend:
     def write(
         self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[float], None]
     ) -> Iterator[tuple[int, Reply]]:
-        for index, completion in self._ask(requests, sampling, lambda: tick(0)):
-            self._learn_from(completion)
-            probe_tokens = self._probe() if self.starts_inside is None and _is_doubtful(completion) else 0
-            opened = bool(self.starts_inside) and _is_doubtful(completion)
-            reply = Reply(
-                text=reasoning.answer_of(completion.text, opened=opened),
-                finish=completion.finish,
-                model=completion.model or self.model,
-                prompt_tokens=completion.prompt_tokens or estimate_tokens(requests[index].prompt),
-                completion_tokens=(completion.completion_tokens or estimate_tokens(completion.text)) + probe_tokens,
-            )
-            yield index, reply
+        settings = {name: value for name, value in asdict(sampling).items() if value is not None}
+        chats = [request.as_chat(settings | {"seed": request.seed}) for request in requests]
 
-    def _ask(
-        self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[], None]
-    ) -> Iterator[tuple[int, Completion]]:
-        settings = {name: value for name, value in vars(sampling).items() if value is not None}
-        settings |= {"model": self.model, "max_completion_tokens": settings.pop("max_tokens")}
-        bodies = [settings | {"seed": r.seed, "messages": [{"role": "user", "content": r.prompt}]} for r in requests]
-        return self.endpoint.chat(bodies, tick)
+        for index, completion in self.endpoint.chat(chats, lambda: tick(0)):
+            self._learn_from(completion)
+            probe_tokens = self._probe(chats[index]) if self.starts_inside is None and _is_doubtful(completion) else 0
+            yield index, self._reply(requests[index], completion, probe_tokens)
+
+    def _reply(self, request: Request, completion: Completion, probe_tokens: int) -> Reply:
+        answer = reasoning.answer_of(completion.text, opened=bool(self.starts_inside) and _is_doubtful(completion))
+
+        # A request that was turned away is not charged for.
+        read = written = 0
+        if completion.applied:
+            read = completion.prompt_tokens or estimate_tokens(request.as_text())
+            written = completion.completion_tokens or estimate_tokens(completion.text)
+
+        beyond_the_answer = max(0, written - estimate_tokens(answer)) if self.thinks else 0
+        return Reply(
+            text=answer,
+            finish=completion.finish,
+            model=completion.model or self.endpoint.model,
+            prompt_tokens=read,
+            completion_tokens=written + probe_tokens,
+            reasoning_tokens=completion.reasoning_tokens or beyond_the_answer,
+            said=completion.said,
+            applied=completion.applied,
+        )
 
     def _learn_from(self, completion: Completion) -> None:
         spent_unseen = completion.finish == "length" and not completion.text
@@ -58,9 +67,9 @@ class ApiBackend:
         elif self.starts_inside is None and completion.text and not _is_doubtful(completion):
             self.starts_inside = False
 
-    def _probe(self) -> int:
+    def _probe(self, chat: Chat) -> int:
         """Learn from a question that any model can finish. Returns the tokens that it took."""
-        ((_, completion),) = self._ask([PROBE], Sampling(PROBE_TOKENS), lambda: None)
+        ((_, completion),) = self.endpoint.chat([chat.control(PROBE_TOKENS)], lambda: None)
         self._learn_from(completion)
         self.starts_inside = bool(self.starts_inside)
         return (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)

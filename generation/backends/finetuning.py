@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from generation.backends import joined
 from generation.backends.local import closing_due, encode_prompt
 from whowrote.neural.batching import padded
 from whowrote.neural.curves import Curve
@@ -57,8 +58,8 @@ def fine_tune(
 
     def encode(prompt: str, body: str) -> Encoded:
         start = encode_prompt(tokenizer, prompt)
-        joined = body if chat or prompt[-1:].isspace() else " " + body
-        rest = tokenizer(closing + joined, add_special_tokens=False)["input_ids"]
+        answer = body if chat else joined(prompt, body).removeprefix(prompt)
+        rest = tokenizer(closing + answer, add_special_tokens=False)["input_ids"]
         return [*start, *rest, tokenizer.eos_token_id][:limit], len(start)
 
     training, held_out = ([encode(*pair) for pair in pairs] for pairs in examples(chat))

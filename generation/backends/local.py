@@ -3,14 +3,17 @@
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
+import jinja2
 import torch
 import transformers
 
 from generation.backends import Reply, Request, Sampling
 from whowrote.articles.text.sentences import count_words
 from whowrote.endpoints import reasoning
+from whowrote.endpoints.chats import Chat
 from whowrote.errors import Refusal
 from whowrote.neural.batching import by_length, padded
 from whowrote.neural.loading import Located, context_length
@@ -20,19 +23,41 @@ LIKELIEST = 256
 
 
 def encode_prompt(tokenizer: Any, prompt: str) -> list[int]:
+    return encode_request(tokenizer, Request(prompt, seed=0))
+
+
+def encode_request(tokenizer: Any, request: Request) -> list[int]:
     if not tokenizer.chat_template:
-        return list(tokenizer(prompt)["input_ids"])
-    message = [{"role": "user", "content": prompt}]
+        return list(tokenizer(request.as_text())["input_ids"])
+
+    messages = request.as_chat({}).messages(system_role=bool(request.system) and _takes_system_role(tokenizer))
     # Templates that have no such switch ignore it.
     encoded = tokenizer.apply_chat_template(
-        message, add_generation_prompt=True, return_dict=True, enable_thinking=False
+        messages, add_generation_prompt=True, return_dict=True, enable_thinking=False
     )
     return list(encoded["input_ids"])
+
+
+def _takes_system_role(tokenizer: Any) -> bool:
+    """Some chat templates refuse a system message, and others leave it out in silence."""
+    chat = Chat("Write.", system="Be brief.")
+    try:
+        return chat.system in tokenizer.apply_chat_template(chat.messages(), tokenize=False)
+    except jinja2.TemplateError:
+        return False
 
 
 def closing_due(tokenizer: Any) -> str:
     """The tag that ends the reasoning, if the chat template opens it in every prompt."""
     return reasoning.closing_due(tokenizer.decode(encode_prompt(tokenizer, "Write.")))
+
+
+def _before_next_example(answer: str, request: Request) -> str:
+    """An example is known by the label or the line with which the prompts start, if they share one."""
+    label = re.match(r"[^\n:]+[\n:]", request.prompt)
+    if label and request.examples[0].prompt.startswith(label[0]):
+        return answer.partition(f"\n\n{label[0]}")[0]
+    return answer
 
 
 class AnswerReader:
@@ -138,7 +163,8 @@ class LocalBackend:
     def write(
         self, requests: Sequence[Request], sampling: Sampling, tick: Callable[[float], None]
     ) -> Iterator[tuple[int, Reply]]:
-        prompts = [encode_prompt(self.tokenizer, request.prompt) for request in requests]
+        prompts = [encode_request(self.tokenizer, request) for request in requests]
+        applied = {name: value for name, value in asdict(sampling).items() if value is not None}
         for batch in by_length([len(prompt) + sampling.max_tokens for prompt in prompts], BATCH_TOKENS):
             inputs = padded([prompts[i] for i in batch], self.tokenizer.pad_token_id, self.model.device, "left")
             start = inputs["input_ids"].shape[1]
@@ -157,11 +183,17 @@ class LocalBackend:
             for index, row in zip(batch, output[:, start:].tolist(), strict=True):
                 length = next((i for i, token in enumerate(row) if token in self.ends), len(row))
                 self.thinks = self.thinks or reasoning.has_tags(self.tokenizer.decode(row))
+                answer = self.read(row[:length])
+                # A model that only continues text goes on to make up the next example.
+                if requests[index].examples and not self.chat:
+                    answer = _before_next_example(answer, requests[index])
                 reply = Reply(
-                    text=self.read(row[:length]),
+                    text=answer,
                     finish="length" if length == most else "stop",
                     model=self.name,
                     prompt_tokens=len(prompts[index]),
                     completion_tokens=length,
+                    reasoning_tokens=length if self.thinks and not answer else 0,
+                    applied=applied | {"max_tokens": most, "seed": requests[index].seed},
                 )
                 yield index, reply

@@ -14,8 +14,8 @@ from results.report.procedure import listed, procedure
 from whowrote.articles.languages import language_name
 from whowrote.articles.models import Generator, Snapshot
 from whowrote.articles.text.recipe import HUMAN
+from whowrote.endpoints.dialects import SAMPLING, applied_to, asked_of, describe_departures, describe_setting
 
-SAMPLING = ("temperature", "top_p", "frequency_penalty", "presence_penalty", "max_tokens")
 PROMPTS = {"headline": "their headlines", "opening": "their human openings", "rewrite": "the human texts"}
 INCLUDED = {
     "counted": "finishers who were not excluded",
@@ -104,8 +104,11 @@ def _authors(snapshots: QuerySet[Snapshot], keys: Container[str]) -> Iterator[st
 
 def _written_here(generator: Generator, source: str, number: int) -> str:
     used = generator.settings
-    sampling = [f"{name.replace('_', ' ')} {used[name]:g}" for name in SAMPLING if used.get(name) is not None]
+    applied = applied_to(used, generator.applied)
+    stated = {name: applied.get(name) for name in SAMPLING} | {"max_tokens": used.get("max_tokens")}
+    sampling = [describe_setting(name, value) for name, value in stated.items() if value is not None]
+    departures = describe_departures(asked_of(used), applied)
     return (
         f"{generator.model} wrote {number:,} of them ({source}) from {PROMPTS[used['prompt']]}, with "
-        f"{listed(sampling) or 'default sampling'}."
-    )
+        f"{listed(sampling) or 'default sampling'}. {departures}"
+    ).rstrip()

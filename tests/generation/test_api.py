@@ -49,7 +49,8 @@ def test_each_story_gets_a_version_of_its_own_length_with_its_record(generate, e
         "top_p": 0.9,
         "frequency_penalty": 0.2,
         "presence_penalty": 0.3,
-        "max_completion_tokens": 333,
+        "temperature": 1,
+        "max_tokens": 333,
     }
 
 
@@ -97,7 +98,7 @@ def test_the_papers_preset_leaves_the_output_unedited(generate, endpoint):
     generate("--preset", "danish-paper")
     assert all(made.body.startswith("**Short**\n\nand") for made in machines())
     assert machines().count() == 8
-    assert (endpoint.requests[0]["temperature"], endpoint.requests[0]["max_completion_tokens"]) == (0, 400)
+    assert (endpoint.requests[0]["temperature"], endpoint.requests[0]["max_tokens"]) == (0, 400)
 
 
 @pytest.mark.parametrize(
@@ -154,9 +155,9 @@ def test_passing_trouble_is_waited_out(generate, endpoint, trouble):
 
 
 def test_lasting_trouble_fails_and_a_resumed_run_asks_only_for_the_rest(generate, endpoint):
-    endpoint.answer = lambda request: failure(500, message="Broken") if "number 5" in str(request) else article(request)
+    endpoint.answer = lambda request: failure(500, message="Broken") if len(endpoint.requests) > 7 else article(request)
     with pytest.raises(CommandError, match="HTTP 500: Broken"):
-        generate()
+        generate("--concurrency", 1)
     endpoint.answer, endpoint.requests[:] = article, []
     generate()
     assert (machines().count(), len(endpoint.requests)) == (8, 1)
@@ -173,8 +174,7 @@ def test_the_key_comes_from_the_environment_and_is_stored_nowhere(generate, endp
     endpoint.answer = lambda request: (
         failure(400, message="sk-secret is odd") if "number 7" in str(request) else article(request)
     )
-    with pytest.raises(CommandError, match="is odd"):
-        generate()
+    assert "… is odd" in generate()
     assert set(endpoint.keys) == {"Bearer sk-secret"}
     assert "sk-secret" not in serializers.serialize("json", [*Job.objects.all(), *Article.objects.all()])
 

@@ -43,6 +43,6 @@ def test_articles_come_with_the_model_that_answered_and_its_token_use(url):
 
 
 def test_a_reply_that_meets_the_token_limit_is_known_to_be_cut_off(url):
-    backend = ApiBackend(CHAT_MODEL, Endpoint(url))
+    backend = ApiBackend(Endpoint(url, CHAT_MODEL))
     ((_, reply),) = backend.write([Request("Write a long story about a harbour.", 1)], Sampling(5), lambda done: None)
     assert (reply.finish, reply.completion_tokens) == ("length", 5)

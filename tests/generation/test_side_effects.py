@@ -30,7 +30,7 @@ def generate(endpoint):
 def as_long_as_asked(request):
     """At four tokens to three words."""
     asked = int(re.search(r"about (\d+) words", str(request))[1])
-    words = min(asked, request["max_completion_tokens"] * 3 // 4)
+    words = min(asked, request["max_tokens"] * 3 // 4)
     return completion(prose(random.Random(request["seed"]), words, True))
 
 

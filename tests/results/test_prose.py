@@ -90,6 +90,18 @@ def test_each_generator_of_one_source_is_described_with_its_own_settings(researc
     ) in report(researcher, make_study(pool))
 
 
+@pytest.mark.parametrize("applied", [{"temperature": 1}, None], ids=["recorded", "known of the provider"])
+def test_a_generator_is_described_with_the_sampling_that_applied(researcher, applied):
+    pool = make_pool(article_rows(4, ["bot"]))
+    settings = SETTINGS | {"model": "m", "base_url": "https://api.anthropic.com/v1", "seed": 0}
+    settings |= {"temperature": 1.5, "presence_penalty": 0.2}
+    generator = Generator.objects.create(pool=pool, source="bot", model="m", settings=settings, applied=applied)
+    pool.articles.filter(source="bot").update(generator=generator)
+    assert (
+        "with temperature 1. The endpoint did not take temperature 1.5 (it used 1) or presence penalty 0.2 or a seed."
+    ) in report(researcher, make_study(pool))
+
+
 def test_the_report_and_the_page_follow_every_change(researcher):
     study = make_study()
     score(study.pool, "oracle")

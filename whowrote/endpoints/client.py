@@ -1,207 +1,209 @@
-"""Chat requests to an OpenAI-compatible endpoint: concurrent, patient with rate limits, but not with a bad key."""
+"""Many chats with one model behind an endpoint. A chat fails alone, unless the endpoint fails for all."""
 
-import json
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Any, Literal
-from urllib.parse import urlsplit
+import contextlib
+import copy
+import re
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from typing import Any
 
+from whowrote.endpoints.addresses import key_for
+from whowrote.endpoints.chats import Chat
+from whowrote.endpoints.connection import Connection, connect
+from whowrote.endpoints.dialects import Dialect
+from whowrote.endpoints.replies import Cause, Complaint, Completion
 from whowrote.errors import Refusal
 
-OPENAI = "https://api.openai.com/v1"
-RETRIES = 5
-FILTERED = ("content_filter", "content_policy_violation")
-STATUS_OF_CODE = {"insufficient_quota": 429, "invalid_api_key": 401} | dict.fromkeys(FILTERED, 400)
-HIDDEN_ERROR = "whowrote_hidden_error"
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    """As it came, with any reasoning that the server left in it."""
-    finish: Literal["stop", "length", "refusal"]
-    model: str = ""
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    reasoned_apart: bool = False
-    """Whether the server sent the reasoning in a field of its own."""
-
-
-def check_url(base_url: str) -> None:
-    try:
-        parts = urlsplit(base_url)
-    except ValueError as error:
-        raise Refusal(f"The base URL cannot be read: {error}.") from error
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise Refusal(f"The base URL must start with https:// or http://, as {OPENAI} does.")
-    if "@" in parts.netloc or parts.query:
-        raise Refusal("A base URL is stored, so it cannot hold a password or a key. Keys come from the environment.")
-
-
-def key_for(base_url: str) -> str:
-    """The key that the operator configured for exactly this endpoint, if any."""
-    variables = {}
-    for pair in os.environ.get("WHOWROTE_ENDPOINTS", "").split():
-        url, _, variable = pair.rpartition("=")
-        variables[url] = variable
-    variables.setdefault(os.environ.get("OPENAI_BASE_URL") or OPENAI, "OPENAI_API_KEY")
-
-    for url, variable in variables.items():
-        if url.rstrip("/") == base_url.rstrip("/"):
-            return os.environ.get(variable, "")
-    return ""
-
-
-def trust_if_local(base_url: str) -> None:
-    """An operator who names a server on this machine on the command line has configured it."""
-    check_url(base_url)
-    if urlsplit(base_url).hostname in ("127.0.0.1", "localhost", "::1") and not os.environ.get("OPENAI_BASE_URL"):
-        os.environ["OPENAI_BASE_URL"] = base_url
+TRIES = 5
+FIRST_BACKOFF = 0.5
+TICK_SECONDS = 0.25
+QUOTA_PATIENCE = 600
+"""Seconds without one answer after which a quota is not one of a minute."""
+LONGEST_BACKOFF = 30
+MOST_FAILURES_IN_A_ROW = 8
+FEWEST_TOKENS = 256
 
 
 class Endpoint:
-    def __init__(self, base_url: str, concurrency: int = 8, timeout: float = 120) -> None:
-        # The client takes most of a second to import, which every command and page would pay.
-        import openai
-
+    def __init__(self, base_url: str, model: str, concurrency: int = 8, timeout: float = 120) -> None:
         self.base_url = base_url
+        self.model = model
         self.concurrency = concurrency
-        self.key = key_for(base_url)
-        self.client = openai.OpenAI(
-            base_url=base_url,
-            api_key=self.key or "none",
-            timeout=timeout,
-            max_retries=RETRIES,
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, event_hooks={"response": [_uncover_error, _never_retry_spent_quota]}
-            ),
-        )
+        self.timeout = timeout
+        self.dialect = Dialect.known(base_url, model)
+        self.delay = ""
+        """What it is waiting for, if anything."""
 
-    def chat(self, requests: Sequence[Mapping[str, Any]], tick: Callable[[], None]) -> Iterator[tuple[int, Completion]]:
-        """Each request's index and completion as they come. An error is never a completion.
+    def read_listing(self) -> None:
+        """Learn what the endpoint's list of models says about this one, if it has such a list."""
+        with contextlib.suppress(Refusal), connect(self.base_url) as connection:
+            self.dialect.learn_from_listing(connection.list_models().get(self.model, {}))
 
-        `tick` may raise to stop. Replies that are paid for and on their way are handed over first.
+    def chat(self, chats: Sequence[Chat], tick: Callable[[], None]) -> Iterator[tuple[int, Completion]]:
+        """Each chat's index and completion as they come.
+
+        `tick` is called before anything is sent, and while waiting. If it raises a refusal, the replies that are paid
+        for and on their way are handed over first. Anything else that it raises breaks them off.
         """
-        waiting = list(enumerate(requests))[::-1]
-        flying: dict[Future[Completion], int] = {}
-        failure: Exception | None = None
-        # The first request goes alone, so that a bad key or model name costs one request.
-        room = 1
-        threads = ThreadPoolExecutor(self.concurrency)
+        with connect(self.base_url) as connection:
+            yield from _Batch(self, connection, chats).run(tick)
+
+
+@dataclass
+class _Pending:
+    index: int
+    chat: Chat
+    tries: int = 0
+    not_before: float = 0
+    lasting: Complaint | None = None
+    """Once it has failed too often, its control goes in its place, to show whether the endpoint fails for all."""
+
+    @property
+    def to_send(self) -> Chat:
+        return self.chat.control(FEWEST_TOKENS) if self.lasting else self.chat
+
+
+class _Batch:
+    """The chats of one call, on their way."""
+
+    def __init__(self, endpoint: Endpoint, connection: Connection, chats: Sequence[Chat]) -> None:
+        self.endpoint = endpoint
+        self.connection = connection
+        self.waiting = deque(_Pending(index, chat) for index, chat in enumerate(chats))
+        self.flying: dict[Future[Completion | Complaint], tuple[_Pending, Dialect]] = {}
+        self.room = 1
+        """One request goes alone at first and after a rate limit, so that a bad key or parameter costs one."""
+        self.paused_until = 0.0
+        self.limited_since: float | None = None
+        self.failures_in_a_row = 0
+        self.refusal: Refusal | None = None
+
+    def run(self, tick: Callable[[], None]) -> Iterator[tuple[int, Completion]]:
         try:
-            while flying or (waiting and not failure):
-                try:
+            while self.flying or (self.waiting and not self.refusal):
+                self._say_delay()
+                with self._holding_refusal():
                     tick()
-                except Refusal as refusal:
-                    failure = failure or refusal
-                while waiting and not failure and len(flying) < room:
-                    index, request = waiting.pop()
-                    flying[threads.submit(self._ask, request)] = index
-                for future in wait(flying, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    index = flying.pop(future)
-                    room = self.concurrency
-                    if isinstance(error := future.exception(), Refusal):
-                        failure = failure or error
-                    else:
-                        yield index, future.result()
+                self._send_what_is_due()
+
+                for future in self._arrivals():
+                    pending, dialect = self.flying.pop(future)
+                    completion = None
+                    with self._holding_refusal():
+                        completion = self._receive(pending, dialect, future.result())
+                    if completion:
+                        yield pending.index, completion
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-        if failure:
-            raise failure
+            self.endpoint.delay = ""
+            for future in self.flying:
+                future.cancel()
+        if self.refusal:
+            raise self.refusal
 
-    def _ask(self, request: Mapping[str, Any]) -> Completion:
-        import openai
-
+    @contextlib.contextmanager
+    def _holding_refusal(self) -> Iterator[None]:
         try:
-            completion = self.client.chat.completions.create(**request)
-        except openai.APIStatusError as error:
-            if error.code in FILTERED:
-                return Completion("", "refusal")
-            raise Refusal(self._explain(error)) from None
-        except openai.APITimeoutError:
-            raise Refusal(f"{self.base_url} did not answer in time, {RETRIES + 1} times running.") from None
-        except openai.APIConnectionError:
-            raise Refusal(f"{self.base_url} cannot be reached. Check the base URL.") from None
-        if not hasattr(completion, "choices"):
-            raise Refusal(f"{self.base_url} does not answer like an OpenAI endpoint. A base URL often ends in /v1.")
-        return _read(completion)
+            yield
+        except Refusal as refusal:
+            self.refusal = self.refusal or refusal
 
-    def _explain(self, error: Any) -> str:
-        if error.status_code in (401, 403):
-            if self.key:
-                return (
-                    f"{self.base_url} refused the API key (HTTP {error.status_code}). Check it, and the model's name."
-                )
-            return (
-                f"{self.base_url} wants an API key (HTTP {error.status_code}), and none is configured for it. Start "
-                f"whowrote with OPENAI_API_KEY set to the key and OPENAI_BASE_URL set to {self.base_url}."
-            )
-        if error.code == "insufficient_quota":
-            return f"The account's quota at {self.base_url} is spent. Add credit, then resume."
+    def _say_delay(self) -> None:
+        left = self.paused_until - time.monotonic()
+        self.endpoint.delay = f"Waiting {left:.0f} s for the endpoint's quota" if left >= 1 else ""
 
-        hidden = error.response.extensions.get(HIDDEN_ERROR)
-        body = hidden or error.body
-        said = str(body.get("message", body) if isinstance(body, dict) else body)
-        said = said.replace("\x00", "…")  # PostgreSQL cannot store it.
-        if self.key:
-            said = said.replace(self.key, "…")
-        status = "with an error" if hidden else f"HTTP {error.status_code}"
-        return f"{self.base_url} answered {status}: {said[:300]}"
+    def _send_what_is_due(self) -> None:
+        while self.waiting and not self.refusal and len(self.flying) < self.room:
+            if time.monotonic() < max(self.paused_until, self.waiting[0].not_before):
+                return
+            pending = self.waiting.popleft()
+            dialect = copy.deepcopy(self.endpoint.dialect)
+            future = self.connection.complete(self._body(pending.to_send, dialect), self.endpoint.timeout)
+            self.flying[future] = pending, dialect
 
+    def _body(self, chat: Chat, dialect: Dialect) -> dict[str, Any]:
+        messages = chat.messages(system_role=dialect.takes_system_role)
+        return {"model": self.endpoint.model, "messages": messages, **dialect.parameters(chat.settings)}
 
-def _read(completion: Any) -> Completion:
-    """Servers leave out whatever they like, and the client does not check."""
-    choice = completion.choices[0] if completion.choices else None
-    message = getattr(choice, "message", None)
-    content = getattr(message, "content", None) or ""
-    if isinstance(content, list):
-        content = "".join(part["text"] for part in content if part.get("type") == "text")
-    reason = getattr(choice, "finish_reason", None)
-    finish: Literal["stop", "length", "refusal"] = "length" if reason == "length" else "stop"
-    if reason == "content_filter" or getattr(message, "refusal", None):
-        finish = "refusal"
-    return Completion(
-        # A reply that is cut off can end in half a character, which no database stores.
-        content.replace("\x00", "").encode(errors="ignore").decode(),
-        finish,
-        completion.model or "",
-        getattr(completion.usage, "prompt_tokens", None),
-        getattr(completion.usage, "completion_tokens", None),
-        any(getattr(message, field, None) for field in ("reasoning", "reasoning_content")),
-    )
+    def _arrivals(self) -> set[Future[Completion | Complaint]]:
+        if self.flying:
+            return wait(self.flying, timeout=TICK_SECONDS, return_when=FIRST_COMPLETED).done
+        if self.waiting and not self.refusal:
+            due = max(self.paused_until, self.waiting[0].not_before)
+            time.sleep(min(TICK_SECONDS, max(0, due - time.monotonic())))
+        return set()
 
+    def _receive(self, pending: _Pending, dialect: Dialect, reply: Completion | Complaint) -> Completion | None:
+        """The chat's completion, or None if it goes again."""
+        if isinstance(reply, Completion):
+            self.room, self.limited_since = self.endpoint.concurrency, None
+            if pending.lasting:
+                return self._fail_alone(pending.lasting)
+            self.failures_in_a_row = 0
+            return replace(reply, applied=dialect.applied(pending.chat.settings))
 
-def _uncover_error(response: Any) -> None:
-    """Gateways send some errors with status 200. With an error's status, they are retried and explained like any."""
-    if response.status_code != 200:
-        return
-    try:
-        error = _error_in(json.loads(response.read()))
-    except ValueError:
-        error = None
-    if not error:
-        return
-    code = error.get("code") if isinstance(error, dict) else None
-    response.extensions[HIDDEN_ERROR] = error
-    if isinstance(code, int) and 400 <= code < 600:
-        response.status_code = code
-    elif isinstance(code, str):
-        response.status_code = STATUS_OF_CODE.get(code, 502)
-    else:
-        response.status_code = 502
-
-
-def _error_in(body: Any) -> Any:
-    if not isinstance(body, dict):
+        if reply.cause == Cause.FLAGGED:
+            return Completion("", "refusal", said=f"The endpoint {reply.said}")
+        if reply.cause == Cause.RATE_LIMIT:
+            self._pause(reply)
+        elif reply.cause == Cause.REJECTED and self._adapt(pending, dialect, reply):
+            pass
+        elif pending.lasting or reply.cause not in (Cause.REJECTED, Cause.TROUBLE):
+            raise Refusal(self._explain(reply))
+        else:
+            self._count_try(pending, reply)
+        self.waiting.appendleft(pending)
         return None
-    for choice in body.get("choices") or []:
-        if choice.get("error") or choice.get("finish_reason") == "error":
-            return choice.get("error") or body.get("error") or "The model broke off."
-    return body.get("error")
 
+    def _adapt(self, pending: _Pending, dialect: Dialect, complaint: Complaint) -> bool:
+        """Whether the next request will differ from the rejected one, which was sent in `dialect`."""
+        settings = pending.to_send.settings
+        if dialect != self.endpoint.dialect or self.endpoint.dialect.adapt(settings, complaint.detail):
+            return True
 
-def _never_retry_spent_quota(response: Any) -> None:
-    if response.status_code == 429 and b"insufficient_quota" in response.read():
-        response.headers["x-should-retry"] = "false"
+        limit = settings.get("max_tokens", 0)
+        if limit > FEWEST_TOKENS and re.search(r"max_\w*tokens|context length|too large", complaint.detail):
+            pending.chat = replace(pending.chat, settings={**settings, "max_tokens": limit * 3 // 4})
+            return True
+        return False
+
+    def _count_try(self, pending: _Pending, complaint: Complaint) -> None:
+        pending.tries += 1
+        if complaint.cause == Cause.REJECTED or pending.tries == TRIES:
+            pending.lasting = complaint
+        if complaint.cause == Cause.TROUBLE:
+            backoff = complaint.retry_after or FIRST_BACKOFF * 2 ** (pending.tries - 1)
+            pending.not_before = time.monotonic() + min(backoff, 2 * LONGEST_BACKOFF)
+
+    def _pause(self, complaint: Complaint) -> None:
+        now = time.monotonic()
+        self.limited_since = self.limited_since or now
+        waited = now - self.limited_since
+        pause = complaint.retry_after or min(max(1, waited), LONGEST_BACKOFF)
+        if waited + pause > QUOTA_PATIENCE:
+            raise Refusal(f"The quota does not come back soon, so resume later. {self._explain(complaint)}")
+        self.room, self.paused_until = 1, max(self.paused_until, now + pause)
+
+    def _fail_alone(self, complaint: Complaint) -> Completion:
+        self.failures_in_a_row += 1
+        if self.failures_in_a_row > MOST_FAILURES_IN_A_ROW:
+            raise Refusal(f"{self.failures_in_a_row} texts in a row have failed. {self._explain(complaint)}")
+        return Completion("", "error", said=f"The endpoint {complaint.said}")
+
+    def _explain(self, complaint: Complaint) -> str:
+        url = self.endpoint.base_url
+        said = f"{complaint.said.rstrip('.')}."
+        if complaint.cause == Cause.KEY and key_for(url):
+            return f"{url} refused the API key. Check it, and the model's name. It {said}"
+        if complaint.cause == Cause.KEY:
+            return (
+                f"{url} wants an API key, and none is configured for it. Start whowrote with OPENAI_API_KEY set to "
+                f"the key and OPENAI_BASE_URL set to {url}. It {said}"
+            )
+        if complaint.cause == Cause.CREDIT:
+            return f"The account's quota at {url} is spent. Add credit, then resume. It {said}"
+        if complaint.cause == Cause.DAILY_QUOTA:
+            return f"Today's quota at {url} is spent. Resume tomorrow. It {said}"
+        return f"{url} {said}"

@@ -1,6 +1,10 @@
 """Telling a thinking model's reasoning from its answer."""
 
 import re
+from typing import Literal
+
+Effort = Literal["", "none", "minimal", "low", "medium", "high", "xhigh"]
+EFFORT_WORDINGS = {"": "the model's own", "xhigh": "extra high"}
 
 TAGS = [
     ("<think>", "</think>"),

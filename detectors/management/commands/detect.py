@@ -7,7 +7,7 @@ from detectors.choosing import values_by_method
 from detectors.methods import METHODS, method_class
 from detectors.runs import start_detection
 from whowrote.articles.models import Pool
-from whowrote.endpoints.client import trust_if_local
+from whowrote.endpoints.addresses import trust_if_local
 from whowrote.jobs.terminal import JobCommand
 from whowrote.options.arguments import add_options
 

@@ -8,7 +8,8 @@ from generation.options import GenerationOptions
 from generation.planning import Plan
 from generation.runs import single_runs, start_generation
 from whowrote.articles.models import Pool
-from whowrote.endpoints.client import trust_if_local
+from whowrote.endpoints.addresses import trust_if_local
+from whowrote.jobs.queue import group_jobs
 from whowrote.jobs.terminal import JobCommand
 from whowrote.options import build
 from whowrote.options.arguments import add_options
@@ -24,6 +25,7 @@ class Command(JobCommand):
 
     def handle(self, *, pool: str, queue: bool, sample: bool, **options: Any) -> None:
         found = Pool.named(pool)
+        jobs = []
         for run in single_runs(build(GenerationOptions, options)):
             found.refresh_from_db()
             plan = Plan(found, run)
@@ -31,9 +33,10 @@ class Command(JobCommand):
                 self.stdout.write(side_effects.forecast(plan))
             if run.base_url:
                 trust_if_local(run.base_url)
-                self.stderr.write(
-                    f"All of {run.name} takes about {budget.estimate(plan, plan.orders()):,} tokens.", str
-                )
+                self.stderr.write(f"All of {run.name} takes {budget.forecast(plan, plan.orders())}.", str)
             job = self.carry_out(partial(start_generation, found, run, sample=sample), queue=queue)
+            jobs.append(job)
+            group_jobs(jobs)
             for shown in job.details.get("samples", []):
-                self.stdout.write(f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {shown['machine']}")
+                output = shown["said"] or shown["machine"]
+                self.stdout.write(f"\nPrompt: {shown['prompt']}\n{shown['fault'] or 'Machine'}: {output}")
