@@ -37,7 +37,7 @@ from results.analysis import PoolAnalysis
 from whowrote.articles.attributes import changed_attributes
 from whowrote.articles.auditing import audit_or_job
 from whowrote.articles.cells import LIST_READINGS
-from whowrote.articles.editing import save_article, settle, settle_settings
+from whowrote.articles.editing import change_settings, save_article, settle
 from whowrote.articles.exporting import article_rows
 from whowrote.articles.files import import_articles
 from whowrote.articles.filtering import with_attribute
@@ -148,11 +148,8 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         pool = self.get_object()
         checked = self.get_serializer(pool, data=request.data, partial=True)
         checked.is_valid(raise_exception=True)
-        kind = checked.validated_data.pop("kind", pool.kind)
-        vars(pool).update(checked.validated_data)
-        pool.save(update_fields=list(checked.validated_data))
-        message = settle_settings(pool, kind)
-        return Response(PoolSerializer(self.get_object()).data | {"message": message})
+        message = change_settings(pool, **checked.validated_data)
+        return Response(PoolSerializer(pool).data | {"message": message})
 
     @post(ArticlesUploadSerializer, upload=True)
     def import_articles(self, request: Request, pk: str) -> Response:

@@ -20,10 +20,10 @@ from whowrote.articles.languages import language_tag
 from whowrote.articles.models import Article, Pool
 from whowrote.articles.templatetags.texts import as_judged
 from whowrote.articles.text.recipe import HUMAN, LeftOut
+from whowrote.errors import Refusal
 from whowrote.projects.models import Project
 from whowrote.web.forms import as_form_error
 from whowrote.web.listing import Page, filtered_by
-from whowrote.web.pages import done
 
 
 class PoolForm(forms.ModelForm):
@@ -33,7 +33,7 @@ class PoolForm(forms.ModelForm):
         kind.required = False
         kind.help_text = "It sets how texts are prepared, generated, audited and shown."
         if self.instance.pk:
-            kind.help_text += " Changing it prepares them again from their originals."
+            kind.help_text += " Changing it drops the recipe and the fixes, and starts again from the originals."
 
     def clean_kind(self) -> str:
         return self.cleaned_data["kind"] or self.instance.kind
@@ -79,19 +79,24 @@ class PoolAdmin(Page):
 
     def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
         if change:
-            obj.save(update_fields=["name", "language"])
+            # For `change_view`, which applies them once this transaction has ended.
+            vars(request)["pool_settings"] = form.cleaned_data
         else:
             obj.project = Project.for_new_pools_of(request.user)
             obj.save()
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         response = super().change_view(request, object_id, *args, **kwargs)
-        if _was_accepted(request, response) and (pool := self.get_object(request, object_id)):
-            _tell(request, editing.settle_settings(pool, request.POST.get("kind") or pool.kind))
+        if (settings := vars(request).get("pool_settings")) and (pool := self.get_object(request, object_id)):
+            try:
+                messages.success(request, editing.change_settings(pool, **settings))
+            except Refusal as refusal:
+                messages.error(request, f"Nothing was changed. {refusal.for_a_page()}")
+                return redirect(request.path)
         return response
 
     def response_change(self, request: HttpRequest, obj: Pool) -> HttpResponse:
-        return done(request, "The settings are saved.", obj)
+        return redirect(obj)
 
     def response_add(self, request: HttpRequest, obj: Pool, post_url_continue: str | None = None) -> HttpResponse:
         return redirect("pool-upload", obj.pk)
@@ -254,9 +259,5 @@ def _was_accepted(request: HttpRequest, response: HttpResponse) -> bool:
 
 
 def _settle(request: HttpRequest, pools: list[Pool]) -> None:
-    _tell(request, editing.settle(pools))
-
-
-def _tell(request: HttpRequest, changes: str) -> None:
-    if changes:
+    if changes := editing.settle(pools):
         messages.info(request, changes)

@@ -123,13 +123,22 @@ def settle(pools: Iterable[Pool]) -> str:
     return _described([prepare_pool(pool) for pool in pools])
 
 
-def settle_settings(pool: Pool, kind: str) -> str:
-    """Once its name and language are saved, and outside that transaction. Says what became of the texts."""
-    if kind == pool.kind:
+def change_settings(pool: Pool, *, name: str = "", language: str = "", kind: str = "") -> str:
+    """Outside a transaction. What is not given stays. Says what became of the texts."""
+    sentences, changes = [], []
+    # First, since it can be refused.
+    if kind and kind != pool.kind:
+        changes.append(change_kind(pool, kind))
+        sentences.append(f"The kind of text is now {kind}, with no recipe and no fixes in force.")
+
+    Pool.objects.filter(pk=pool.pk).update(name=name or pool.name, language=language or pool.language)
+    if language and language != pool.language:
         # Where a sentence ends depends on the language.
-        return settle([pool])
-    changes = _described([change_kind(pool, kind)]) or "No text changes."
-    return f"The kind of text is now {kind}. {changes} {describe_pool(pool)}"
+        changes.append(prepare_pool(pool))
+    pool.refresh_from_db()
+    if changes:
+        sentences += [_described(changes) or "No text changes.", describe_pool(pool)]
+    return " ".join(["The settings are saved.", *sentences])
 
 
 def _described(changes: Sequence[Changes]) -> str:

@@ -114,3 +114,11 @@ def test_an_export_carries_them_safely_under_names_of_their_own(pool, options):
         "mood": "-0.50",
         "attribute_attribute_source": "BBC",
     }
+
+
+def test_an_export_imports_with_the_same_attributes(pool, tmp_path):
+    attributes = {"genre": "=ode", "mood": "-0.50", "label": "x", "title": "Sir", "task": "One\ntwo"}
+    pool.articles.filter(story="test0-0").update(attributes=attributes)
+    command("export_articles", "pool", "--originals", "--output", tmp_path / "articles.csv")
+    command("import_articles", "again", tmp_path / "articles.csv")
+    assert command("export_articles", "again") == command("export_articles", "pool")

@@ -44,7 +44,7 @@ def test_articles_that_are_left_out_download_with_their_reason(prepared, researc
 
 def test_the_originals_import_as_the_same_pool(prepared, tmp_path):
     command("export_articles", "pool", "--originals", "--output", tmp_path / "originals.csv")
-    command("import_articles", "again", tmp_path / "originals.csv")
+    command("import_articles", "again", tmp_path / "originals.csv", "--kind", "news")
     command("prepare", "again")
     assert command("export_articles", "again") == command("export_articles", "pool")
     assert Pool.named("again").articles.count() == 12

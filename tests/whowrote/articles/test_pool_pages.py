@@ -77,6 +77,15 @@ def test_the_effect_that_is_shown_is_the_effect_that_comes(researcher):
     assert texts(researcher.get(address), "#effect .notice") == ["No text changes."]
 
 
+def test_the_form_starts_from_the_kinds_recipe(researcher):
+    pool = make_pool(article_rows(4, words=300))
+    for kind, most in (("news", "150"), ("verse", "0")):
+        Pool.objects.update(kind=kind)
+        page = researcher.get(f"/admin/pools/{pool.pk}/prepare/")
+        assert LexborHTMLParser(page.text).css_first("[name=max_words]").attributes["value"] == most
+        assert (texts(page, "#effect .notice") == ["No text changes."]) == (kind == "verse")
+
+
 def test_a_recipe_that_cannot_be_has_no_effect(researcher):
     page = researcher.post(f"/admin/pools/{make_pool().pk}/prepare/", RECIPE | {"min_words": 50, "preview": ""})
     assert texts(page, "#effect p") == ["The fewest words (50) cannot exceed the most (40)."]
@@ -97,14 +106,26 @@ def test_the_kind_is_changed_in_the_settings_and_the_api_which_say_what_it_did(r
     pool = make_pool()
     settings = f"/admin/articles/pool/{pool.pk}/change/"
     page = researcher.post(settings, {"name": "poems", "language": "da", "kind": "verse"}, follow=True)
-    assert "The kind of text is now verse." in page.text
+    assert "The kind of text is now verse," in page.text
     researcher.post(settings, {"name": "poems", "language": "da"})
     assert researcher.get(f"/api/pools/{pool.pk}/").json()["kind"] == "verse"
 
     answer = researcher.patch(f"/api/pools/{pool.pk}/", {"kind": "code"}, "application/json").json()
     assert (answer["kind"], answer["language"]) == ("code", "da")
-    assert answer["message"].startswith("The kind of text is now code.")
+    assert answer["message"].startswith("The settings are saved. The kind of text is now code,")
     assert researcher.patch(f"/api/pools/{pool.pk}/", {"kind": "haiku"}, "application/json").status_code == 400
+
+
+def test_a_kind_that_is_refused_changes_no_setting(researcher, endpoint):
+    pool = make_pool(article_rows(4, (), words=220))
+    command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
+    wanted = {"name": "poems", "language": "da", "kind": "verse"}
+
+    page = researcher.post(f"/admin/articles/pool/{pool.pk}/change/", wanted, follow=True)
+    (message,) = texts(page, ".messagelist li")
+    assert message.startswith("Nothing was changed. mock wrote for the kind")
+    assert researcher.patch(f"/api/pools/{pool.pk}/", wanted, "application/json").status_code == 400
+    assert Pool.objects.values_list(*wanted).get() == ("pool", "en", pool.kind)
 
 
 def test_a_new_pool_gets_the_kind_that_was_asked_for(researcher):
