@@ -102,8 +102,8 @@ if __name__ == "__main__":
     parser.add_argument("--cache", type=Path, help="Keep the models' passes here. Times then leave out what is cached.")
     given = parser.parse_args()
     settings.CACHE, parts = given.cache or settings.CACHE, given.parts or ["english", "danish", "speed", "precision"]
-    command("import_articles", "english", DATA / "english-news/articles.csv")
-    command("import_articles", "danish", DATA / "danish-news/articles.csv", "--language", "da")
+    command("import_articles", "english", DATA / "english-news/articles.csv", "--kind", "news")
+    command("import_articles", "danish", DATA / "danish-news/articles.csv", "--language", "da", "--kind", "news")
     header = ["method", "AUROC", "balanced accuracy", "caught at 1%", "caught at 5%", "attribution", "CPU seconds"]
     if "english" in parts:
         table("English news, test split", header, accuracy("english", ENGLISH, given.only))

@@ -17,6 +17,7 @@ from whowrote.articles.files import import_articles
 from whowrote.articles.layouts import Layout, Sheet
 from whowrote.articles.models import Pool
 from whowrote.articles.text.bodies import clean, prepare_one
+from whowrote.articles.text.kinds import NEWS
 from whowrote.articles.text.recipe import Recipe, Text
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
@@ -84,7 +85,7 @@ def _demo_pool() -> Pool:
     known = Pool.objects.filter(name=NAME).first()
     if known is None:
         file = File("passages.csv", "".join(csv_chunks(passages())).encode())
-        import_articles(NAME, Sheet(file, Layout()))
+        import_articles(NAME, Sheet(file, Layout()), kind=NEWS.name)
     elif not known.articles.filter(headline__startswith="The State of the Union").exists():
         raise Refusal(f"You have a pool named {NAME} of your own. Set WHOWROTE_DATA to another folder for the demo.")
     return Pool.named(NAME)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 
+from generation.options import PROMPT_NAME_LENGTH
 from whowrote.articles.models import Pool
 from whowrote.errors import Refusal
 from whowrote.projects.models import ProjectRows
@@ -29,6 +30,19 @@ class TunedModel(models.Model):
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     objects = TunedModelQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SavedPrompt(models.Model):
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="saved_prompts")
+    name = models.CharField(max_length=PROMPT_NAME_LENGTH)
+    parts = models.JSONField(help_text="The options of generation that make up a prompt.")
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["pool", "name"], name="one_saved_prompt_per_name")]
 
     def __str__(self) -> str:
         return self.name

@@ -9,6 +9,7 @@ from whowrote.errors import Refusal
 from whowrote.options import ModelName, option
 
 SMALL_MODEL = ModelName("HuggingFaceTB/SmolLM2-135M")
+PROMPT_NAME_LENGTH = 50
 
 PRESETS = {
     "danish-paper": {
@@ -53,6 +54,8 @@ class GenerationOptions:
     system: str = option("", lines=2, label="System prompt", help="What the model is told before every prompt.")
     examples: int = option(0, least=0, most=20, help="Human articles from outside the test split to show the model.")
     task_column: str = option("", help="The attribute that holds the task. Empty: task, question or the headline.")
+    save_as: str = option("", label="Save the prompt as", longest=PROMPT_NAME_LENGTH, help="A name to use it by again.")
+    saved: tuple[str, ...] = option((), label="Saved prompts", help="Each one writes a source of its own.")
     opening_words: int | None = option(
         None,
         least=1,

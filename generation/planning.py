@@ -29,9 +29,17 @@ SLACK_WORDS = 30
 NEVER = 0.1
 """The share of stories in which the machine never takes over."""
 TASK_COLUMNS = ("task", "question", "prompt", "instruction")
-NOT_IN_THE_TEXT = ("name", "attempts", "token_cap", "concurrency", "timeout", "preset", "opening_words")
-ONLY_IF_SET = ("task_column", "system", "examples")
-"""A source that was begun without these settings has none of them on record."""
+NOT_IN_THE_TEXT = (
+    "name",
+    "attempts",
+    "token_cap",
+    "concurrency",
+    "timeout",
+    "preset",
+    "opening_words",
+    "saved",
+    "save_as",
+)
 NEEDS = {
     Way.HEADLINE: "a headline",
     Way.OPENING: "an opening and more",
@@ -95,8 +103,7 @@ class Plan:
         """Everything that shapes the text. Runs with equal settings write one source."""
         given = dataclasses.asdict(self.options) | {"prompt": self.way.value, "model": self.options.model[0]}
         given["temperature"] = next(iter(self.options.temperature), None)
-        unset = [name for name in ONLY_IF_SET if not given[name]]
-        return {name: value for name, value in given.items() if name not in (*NOT_IN_THE_TEXT, *unset)}
+        return {name: value for name, value in given.items() if name not in NOT_IN_THE_TEXT}
 
     @cached_property
     def candidates(self) -> list[Text]:
@@ -141,7 +148,8 @@ class Plan:
         # News is cut to length afterwards. An essay or a poem should reach its own end.
         asked = order.aim if self.kind.as_written else words
         if self.kind is CODE:
-            words = 3 * (words + count_words(order.opening))
+            # A program cannot be cut short, and a chat model repeats the opening.
+            words = 2 * words + count_words(order.opening)
 
         examples = tuple(
             Example(self._prompt(each, chat, each.aim), each.rest) for each in self.examples_for(order.human.story)
@@ -179,7 +187,7 @@ class Plan:
         fields |= {
             "headline": order.human.headline,
             "subheading": order.human.subheading,
-            "opening": order.opening.rstrip(" "),
+            "opening": prompts.as_lead(order.opening, self.kind),
             "body": order.human.body,
             "task": self._task(order.human),
             "words": str(words),

@@ -66,6 +66,11 @@ def template_for(way: Way, kind: Kind, chat: bool) -> str:
     }[way]
 
 
+def as_lead(opening: str, kind: Kind) -> str:
+    """Tokenizers join a space to the next word, and in code a line break to the next indentation."""
+    return opening.rstrip() if kind is CODE else opening.rstrip(" ")
+
+
 def describe_layout(layout: Layout, kind: Kind) -> str:
     lines = len(layout.words)
     if kind is VERSE:

@@ -16,6 +16,7 @@ from generation import budget, side_effects, summary
 from generation.applied import Destination, find_destination
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
+from generation.saved_prompts import by_prompt
 from generation.sources import choose_source, claim_generator, find_generator, temperature_suffix
 from generation.writing import SamplingChanged, Writer
 from whowrote.articles.layouts import source_name
@@ -36,12 +37,18 @@ ESTIMATED_ANEW_AFTER = (0, 10)
 """So many articles, which show how much the model reasons."""
 
 
-def single_runs(options: GenerationOptions) -> Iterator[GenerationOptions]:
+def runs_on(pool: Pool, options: GenerationOptions) -> list[GenerationOptions]:
+    """One per saved prompt, model and temperature."""
+    return [run for name, each in by_prompt(pool, options).items() for run in single_runs(each, name)]
+
+
+def single_runs(options: GenerationOptions, prompt_name: str = "") -> Iterator[GenerationOptions]:
     """One per model and temperature, each with the name of its source."""
     for model, temperature in itertools.product(options.model, options.temperature or [None]):
         name = model.replace("\\", "/").rstrip("/").rpartition("/")[2]
         if options.name:
             name = f"{options.name} {name}" if len(options.model) > 1 else options.name
+        name = f"{name} {prompt_name}".strip()
         if temperature is not None and len(options.temperature) > 1:
             name += temperature_suffix(temperature)
 

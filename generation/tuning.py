@@ -59,7 +59,7 @@ def examples(pool: Pool, texts: list[Text], chat: bool) -> list[tuple[str, str]]
         fields = {
             "headline": text.headline,
             "subheading": text.subheading,
-            "opening": opening.rstrip(" "),
+            "opening": prompts.as_lead(opening, kind),
             "words": str(count_words(body)),
             "layout": prompts.describe_layout(Layout.of(body, kind), kind),
             "language": language_name(pool.language),

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from generation import side_effects
 from generation.models import TunedModel
 from generation.options import SMALL_MODEL, GenerationOptions, TuningOptions
-from generation.runs import single_runs, start_generation
+from generation.runs import runs_on, start_generation
 from generation.tuning import start_tuning, training_lines
 from whowrote.articles.models import Pool
 from whowrote.jobs.views import follow
@@ -31,7 +31,7 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
         given = {name: value for name, value in form.cleaned_data.items() if value != form.fields[name].initial}
         options = build(GenerationOptions, given)
         TunedModel.objects.require_visible(request.user, options.model)
-        runs = single_runs(options)
+        runs = runs_on(pool, options)
         request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 

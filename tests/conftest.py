@@ -70,7 +70,7 @@ def danish(db, data):
     """The Danish study, from the authors' own file."""
     folder = data / "danish-news"
     published = folder / "as-published" / "test_data_classifier.csv"
-    making.command("import_articles", "danish", published, "--language", "da", "--source", "1=human")
+    making.command("import_articles", "danish", published, "--language", "da", "--kind", "news", "--source", "1=human")
     making.command("import_scores", "danish", folder / "scores.csv")
     making.command("create_study", "danish", "--pool", "danish")
     making.command("import_responses", "danish", folder / "responses.csv")

@@ -64,8 +64,7 @@ def as_file(rows):
 
 
 def make_pool(rows=None, name="pool", language="en", kind="news", **layout):
-    Pool.objects.get_or_create(name=name, defaults={"language": language, "kind": kind})
-    import_articles(name, Sheet(as_file(rows or article_rows()), Layout(**layout)), language)
+    import_articles(name, Sheet(as_file(rows or article_rows()), Layout(**layout)), language, kind)
     return Pool.named(name)
 
 

@@ -31,7 +31,7 @@ from detectors.saved import start_application, start_judging
 from experiments.permissions import VIEW_RESULTS
 from generation.models import TunedModel
 from generation.options import GenerationOptions, TuningOptions
-from generation.runs import single_runs, start_generation
+from generation.runs import runs_on, start_generation
 from generation.tuning import start_tuning
 from results.analysis import PoolAnalysis
 from whowrote.articles.attributes import changed_attributes
@@ -197,7 +197,7 @@ class Pools(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModel
         pool, given = self.get_object(), self.given(GenerationSerializer)
         options = build(GenerationOptions, given)
         TunedModel.objects.require_visible(request.user, options.model)
-        return queued(*(start_generation(pool, run, sample=given["sample"]) for run in single_runs(options)))
+        return queued(*(start_generation(pool, run, sample=given["sample"]) for run in runs_on(pool, options)))
 
     @starts_jobs(TuningSerializer)
     def finetune(self, request: Request, pk: str) -> Response:

@@ -25,7 +25,7 @@ def chatbot(kind):
         chance = random.Random(request["seed"])
         if kind == "code":
             head = request["messages"][-1]["content"].rpartition("\n\n")[2]
-            code = head + kinds.statements(chance) if head.startswith("def") else kinds.function(chance)
+            code = f"{head}\n{kinds.statements(chance)}" if head.startswith("def") else kinds.function(chance)
             return completion(f"Here is the code:\n\n```python\n{code}\n```\n\nIt adds up the items.")
         text = {
             "prose": lambda: "\n".join(prose(chance, 60) for _ in range(8)),
@@ -116,10 +116,10 @@ def test_a_mark_that_one_generator_lacks_is_a_giveaway_with_a_fix(generated, end
     assert not pool.articles.exclude(given=0).exists()
 
 
-def test_a_program_that_does_not_parse_is_asked_for_again(endpoint):
+def test_a_program_that_does_not_parse_or_is_another_one_is_asked_for_again(endpoint):
     pool = make_pool(kinds.rows_of("code", 1), kind="code")
-    replies = ["    return (items", "total = sum(items)\nreturn total * 2"]
-    endpoint.answer = lambda request: completion(replies[min(1, len(endpoint.requests) - 1)])
+    replies = ["    return (items", "def another(items):\n    return 1", "total = sum(items)\nreturn total * 2"]
+    endpoint.answer = lambda request: completion(replies[min(2, len(endpoint.requests) - 1)])
     command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
     ((human, made),) = versions(pool)
     assert made.body == human.body[: human.given] + "    total = sum(items)\n    return total * 2"

@@ -50,7 +50,7 @@ def test_a_recipe_without_a_cut_keeps_human_texts_whole_and_the_versions_match_t
 
 
 def test_real_essays_lose_only_the_opening_that_was_announced(data, generate, endpoint):
-    command("import_articles", "pool", data / "essays" / "articles.csv")
+    command("import_articles", "pool", data / "essays" / "articles.csv", "--kind", "news")
     command("prepare", "pool", "--max-words", 0)
     before = dict(Article.objects.usable().filter(source="human").values_list("story", "body"))
     endpoint.answer = as_long_as_asked

@@ -129,3 +129,24 @@ def test_an_example_that_comes_back_is_a_copy(generate, endpoint):
     endpoint.answer = lambda request: completion(request["messages"][1]["content"] + prose(random.Random(1), 9))
     with pytest.raises(CommandError, match="1 copied"):
         generate("--examples", 1)
+
+
+def test_each_saved_prompt_writes_a_source_of_its_own(generate, endpoint, researcher):
+    pool = make_pool(article_rows(2, (), words=60), kind="prose")
+    endpoint.answer = lambda request: completion(prose(random.Random(prompt_of(request))))
+    generate("--template", "As a pupil: {headline}", "--save-as", "pupil")
+    generate("--template", "{headline}", "--system", "You are an expert.", "--save-as", "expert", "--try")
+    assert "Saved prompt: expert" in researcher.get(f"/admin/pools/{pool.pk}/generate/").text
+
+    endpoint.requests.clear()
+    generate("--saved", "pupil", "--saved", "expert")
+    assert sorted(machines().values_list("source", flat=True)) == ["mock expert"] * 2 + ["mock pupil"] * 2
+    assert {request["messages"][0]["content"] for request in endpoint.requests} == {"You are an expert."}
+
+    generate("--template", "As a child: {headline}", "--save-as", "pupil")
+    assert machines().filter(source="mock pupil-2").count() == 2
+    with pytest.raises(CommandError, match=r"no saved prompt “poet”\. There are: expert, pupil"):
+        generate("--saved", "poet")
+    with pytest.raises(CommandError, match="not a field"):
+        generate("--template", "{mood}", "--save-as", "pupil")
+    assert pool.saved_prompts.get(name="pupil").parts["template"] == "As a child: {headline}"

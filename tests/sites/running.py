@@ -75,7 +75,7 @@ class Site(contextlib.ExitStack):
 
     def load(self, rows, pool="pool"):
         (self.folder / "articles.csv").write_bytes(as_csv(rows))
-        self.run("import_articles", pool, "articles.csv")
+        self.run("import_articles", pool, "articles.csv", "--kind", "news")
 
     def api(self, method, path, timeout=60, **options):
         self.token = self.token or self.run("drf_create_token", "admin").split()[2]

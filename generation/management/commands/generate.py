@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from generation import budget, side_effects
 from generation.options import GenerationOptions
 from generation.planning import Plan
-from generation.runs import single_runs, start_generation
+from generation.runs import runs_on, start_generation
 from whowrote.articles.models import Pool
 from whowrote.endpoints.addresses import trust_if_local
 from whowrote.jobs.queue import group_jobs
@@ -26,7 +26,7 @@ class Command(JobCommand):
     def handle(self, *, pool: str, queue: bool, sample: bool, **options: Any) -> None:
         found = Pool.named(pool)
         jobs = []
-        for run in single_runs(build(GenerationOptions, options)):
+        for run in runs_on(found, build(GenerationOptions, options)):
             found.refresh_from_db()
             plan = Plan(found, run)
             if not sample:

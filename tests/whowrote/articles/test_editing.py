@@ -28,7 +28,7 @@ def left_out(pool):
     "matching", [("audit", "pool", "--fix"), ("prepare", "pool", "--match-lengths", "--min-words", 0)]
 )
 def test_saving_an_article_unchanged_changes_nothing(data, researcher, matching):
-    command("import_articles", "pool", data / "awkward/unequal-lengths.csv")
+    command("import_articles", "pool", data / "awkward/unequal-lengths.csv", "--kind", "news")
     command(*matching)
     command("detect", "pool", "tfidf")
     pool = Pool.named("pool")

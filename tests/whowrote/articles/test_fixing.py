@@ -93,7 +93,7 @@ def test_fixing_one_cue_leaves_unedited_output_otherwise_as_it_came():
 @pytest.mark.django_db
 @pytest.mark.parametrize("path", ["english-news/unprepared.csv", "awkward/unequal-lengths.csv"])
 def test_fixing_everything_does_what_it_said_and_can_be_undone(data, path):
-    command("import_articles", "pool", data / path)
+    command("import_articles", "pool", data / path, "--kind", "news")
     pool = Pool.named("pool")
     before, found = state(pool), findings()
     forecast = command("audit", "pool", "--try").splitlines()[-2]

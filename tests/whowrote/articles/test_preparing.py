@@ -117,7 +117,7 @@ def audit(pool="pool"):
 
 @pytest.mark.django_db
 def test_the_audit_names_the_four_giveaways_and_the_recipe_removes_them(data):
-    command("import_articles", "pool", data / "english-news/unprepared.csv")
+    command("import_articles", "pool", data / "english-news/unprepared.csv", "--kind", "news")
     found = {finding["cue"]: (finding["human"], finding["machine"]) for finding in audit()["findings"]}
     assert found.keys() == {"line breaks", "unfinished last sentence", "broken characters", "curly quotes"}
     assert found["line breaks"] == pytest.approx((0, 0.94), abs=0.005)
@@ -126,7 +126,7 @@ def test_the_audit_names_the_four_giveaways_and_the_recipe_removes_them(data):
 
 
 def test_a_worker_audits_a_large_pool_once_until_it_changes(data, researcher, monkeypatch, settings, tmp_path):
-    command("import_articles", "pool", data / "english-news/unprepared.csv")
+    command("import_articles", "pool", data / "english-news/unprepared.csv", "--kind", "news")
     pool = Pool.named("pool")
     page, api = f"/admin/pools/{pool.pk}/audit/", f"/api/pools/{pool.pk}/audit/"
     direct = Audit.of(pool.articles.texts(), pool.recipe, pool.language)
@@ -143,7 +143,7 @@ def test_a_worker_audits_a_large_pool_once_until_it_changes(data, researcher, mo
 @pytest.mark.django_db
 @pytest.mark.parametrize("path", ["danish-news/articles.csv", "english-news/articles.csv"])
 def test_clean_reference_pools_open_without_an_override(data, path):
-    command("import_articles", "pool", data / path)
+    command("import_articles", "pool", data / path, "--kind", "news")
     assert audit()["findings"] == []
     assert "is open" in command("create_study", "study", "--pool", "pool", "--open")
 

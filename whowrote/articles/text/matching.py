@@ -11,6 +11,7 @@ from whowrote.articles.text.kinds import Kind, Unit
 from whowrote.articles.text.sentences import count_words, is_finished, sentence_ends
 
 STORED_LINE = regex.compile(r"(\s*)(\d+)")
+DEFINITION = regex.compile(r"^(?:def|class) (\w+)", regex.M)
 LINES_OFF = 0.25
 """How far a poem or a dialogue may be from its human text's number of lines, in order to end on a sentence."""
 
@@ -96,14 +97,15 @@ def _matched_code(text: str, layout: Layout, kind: Kind, language: str, opening:
         text = _indented_rest(text, layout.gaps[0], kind, language, opening)
     places = list(units.ends(text, kind, language))
     parsing = [end for end in places if units.parse_python(opening + text[:end])]
-    return text[: _nearest(text, parsing or places, sum(layout.words))]
+    return text[: _nearest(text, parsing or places, sum(layout.words))] if places else ""
 
 
 def _indented_rest(text: str, indentation: str, kind: Kind, language: str, opening: str) -> str:
-    """Asked for a function's statements, a model may give them at the margin, or under a head of its own."""
-    head, rest = units.split_opening(text, kind, language, count_words(opening))
-    if rest[:1].isspace() and regex.search(r"(?m)^\s*def\b", head):
-        return rest
+    """Asked for a function's statements, a model may give them at the margin, or under its own copy of the head."""
+    defined = DEFINITION.findall(text)
+    if defined:
+        is_the_same = defined[:1] == DEFINITION.findall(opening)[:1]
+        return units.split_opening(text, kind, language, count_words(opening))[1] if is_the_same else ""
     whole = textwrap.indent(text, indentation)
     return whole if units.parse_python(opening + whole) else indentation + text
 
