@@ -8,6 +8,7 @@ from typing import Any
 
 from whowrote.errors import Refusal, refuse_problems
 from whowrote.tables import limits
+from whowrote.tables.header import column_letters
 from whowrote.tables.parts import chosen_parts, count_rows, joined, some_of
 from whowrote.tables.reading import UnclearFile
 from whowrote.tables.table import Aliases, FileTable, Row, cell_text, cleaned, plain
@@ -17,7 +18,7 @@ NO_SHEETS = "The file is not a workbook, so it has no sheets. Leave the sheet ou
 
 def is_json(text: str) -> bool:
     """Also below a comment or a code fence, so that the refusal names that line and not a quotation mark."""
-    return bool(re.match(r'((#|//|```).*\n)?\s*((\[\s*)?\{\s*"|\[\s*"(?s:.*)"\s*\]\s*\Z)', text))
+    return bool(re.match(r'((#|//|```).*\n)?\s*((\[\s*)?\{\s*"|\[\s*["\[](?s:.*)["\]]\s*\]\s*\Z)', text))
 
 
 def json_table(text: str, aliases: Aliases, known: set[str], keys: Sequence[str]) -> FileTable:
@@ -102,7 +103,7 @@ def _chosen_tables(
 def _records(whole: Any, known: set[str]) -> list[Any] | None:
     """The rows of a value that is a whole table, and None for a value that is one row."""
     if isinstance(whole, list):
-        return [{"text": each} for each in whole] if all(isinstance(each, str) for each in whole) else whole
+        return _from_list(whole)
     if not isinstance(whole, dict) or not whole:
         return None
     if _is_split(whole):
@@ -128,6 +129,15 @@ def _record(columns: list[Any], row: Any, number: int) -> dict[str, Any]:
     return dict(zip(names, row, strict=True))
 
 
+def _from_list(rows: list[Any]) -> list[Any]:
+    if all(isinstance(row, str) for row in rows):
+        return [{"text": row} for row in rows]
+    if all(isinstance(row, list) for row in rows):
+        columns = [f"column_{column_letters(place)}" for place in range(len(rows[0]))]
+        return [_record(columns, row, number) for number, row in enumerate(rows, 1)]
+    return rows
+
+
 def _from_columns(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     if len(set(map(len, columns.values()))) > 1:
         lengths = some_of([f"{name}: {len(cells):,}" for name, cells in columns.items()])
@@ -137,15 +147,22 @@ def _from_columns(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
 
 def _from_objects(whole: Mapping[str, dict[str, Any]], known: set[str]) -> list[dict[str, Any]]:
     """pandas' default has the columns outside and the rows inside, and orient="index" has them the other way."""
-    inner = list(dict.fromkeys(key for value in whole.values() for key in value))
+    inner = _in_order(list(dict.fromkeys(key for value in whole.values() for key in value)))
 
     def likeness_to_columns(keys: Sequence[str]) -> tuple[int, bool]:
         return len(known.intersection(map(plain, keys))), not all(key.isdigit() for key in keys)
 
     if likeness_to_columns(inner) > likeness_to_columns(list(whole)):
-        return _with_index(list(whole), list(whole.values()))
+        index = _in_order(list(whole))
+        return _with_index(index, [whole[key] for key in index])
     limits.check_cells(len(inner) * len(whole))
     return _with_index(inner, [{name: cells.get(key) for name, cells in whole.items()} for key in inner])
+
+
+def _in_order(keys: list[str]) -> list[str]:
+    """An object has no order, and a program that sorts keys puts row 10 before row 2."""
+    places = [str(place) for place in range(len(keys))]
+    return places if set(keys) == set(places) else keys
 
 
 def _with_index(index: Any, records: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -46,7 +46,8 @@ def parquet(columns):
         {"data": COLUMNS},
         {"id": {"0": "a", "1": "b"}, "body": {"0": "Æ one.", "1": "Two."}},
         {"body": {"a": "Æ one.", "b": "Two."}},
-        {"0": ROWS[0], "1": ROWS[1]},
+        {"1": ROWS[1], "0": ROWS[0]},
+        {"id": {"1": "b", "0": "a"}, "body": {"1": "Two.", "0": "Æ one."}},
         {"a": {"body": "Æ one."}, "b": {"body": "Two."}},
         {"columns": ["id", "body"], "index": [0, 1], "data": [["a", "Æ one."], ["b", "Two."]]},
         {"schema": {"fields": [{"name": "id"}], "pandas_version": "1.4.0"}, "data": ROWS},
@@ -65,6 +66,11 @@ def test_the_keys_that_are_not_read_are_named_and_can_be_chosen():
 
 def test_one_object_with_an_object_in_it_is_one_row():
     assert rows_of(b'{"body": "One.", "about": {"id": [1]}}') == [{"body": "One.", "about": '{"id": [1]}'}]
+
+
+def test_a_list_of_texts_or_of_rows_is_a_table():
+    assert rows_of(b'["One, two.", "Three."]') == [{"text": "One, two."}, {"text": "Three."}]
+    assert rows_of(b'[[1, "One, two."]]') == [{"column_a": "1", "column_b": "One, two."}]
 
 
 def test_columns_of_different_lengths_are_not_made_into_rows():
