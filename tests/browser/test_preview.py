@@ -32,7 +32,7 @@ def test_the_preview_asks_until_a_file_is_read_right(site, new_page):
     expect(page.get_by_role("alert")).to_contain_text("could each be the table")
     see(page, "preview-sheets")
     change(page.get_by_label("pairs").click)
-    expect(page.locator("#account")).to_contain_text("Columns left out: “ours”")
+    expect(page.locator("#account")).to_contain_text("Kept as attributes: “ours”")
     change(page.get_by_label("ours", exact=True).click)
     expect(page.locator(".notice.good")).to_contain_text("gpt4 (1), ours (1)")
     see(page, "preview-generators")

@@ -79,12 +79,13 @@ def _add_for_texts(table: FileTable, files: Sequence[str], layout: Layout) -> di
         return {file: f"{folder}/{stems[file]}".lstrip("/") for file, folder in folders.joined(levels).items()}
 
     # Equal file names are one story, unless folders other than the sources' keep them apart.
-    found = {"story": _add(table, "file_name", path_at([level for level in varying if level != source]))}
+    apart = [level for level in folders.levels() if level == split or (level in varying and level != source)]
+    found = {"story": _add(table, "file_name", path_at(apart))}
     if levels := folders.levels():
         shared = [level for level in levels if level not in varying and level in (source, split)]
         found["id"] = _add(table, "path", path_at(sorted([*shared, *varying]) or levels[-1:]))
     if split is not None:
-        found["split"] = _add(table, "split", folders.at(split))
+        found["split"] = _add_splits(table, folders.at(split))
     others = [level for level in varying if level not in (source, split)]
     if source is not None:
         found["source"] = _add(table, "folder", folders.at(source))
@@ -107,7 +108,7 @@ def _add_for_tables(table: FileTable, parts: Sequence[str], layout: Layout) -> d
     found = {}
     if "split" not in table.columns and "split" not in columns:
         if split is not None:
-            found["split"] = _add(table, "split", paths.at(split))
+            found["split"] = _add_splits(table, paths.at(split))
         elif not layout.split and not layout.reading.sheet:
             _refuse_some_splits(paths)
 
@@ -117,6 +118,11 @@ def _add_for_tables(table: FileTable, parts: Sequence[str], layout: Layout) -> d
     if (source is not None or split is not None) and "id" in columns:
         _keep_ids_apart(table, columns["id"], paths.joined(paths.varying()))
     return found
+
+
+def _add_splits(table: FileTable, by_part: Mapping[str, str]) -> str:
+    table.notes.append(f"The column “split” is made of the names {some_of(sorted(set(by_part.values())))}.")
+    return _add(table, "split", by_part)
 
 
 def _add_authors(table: FileTable, columns: Mapping[str, str], authors: Mapping[str, str]) -> dict[str, str]:

@@ -150,9 +150,9 @@ class LayoutForm(PageForm):
             )
         if further := [*sheet.further_columns().names, *sheet.ignored]:
             self.fields["ignored"] = forms.MultipleChoiceField(
-                choices=_choices(name for name in names if name in further),
+                choices=[(name, f"Leave out “{name[:60]}”") for name in dict.fromkeys(names) if name in further],
                 widget=forms.CheckboxSelectMultiple,
-                label="Further columns to leave out",
+                label="Further columns",
                 help_text="The others are kept as attributes.",
                 required=False,
             )

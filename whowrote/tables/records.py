@@ -11,7 +11,7 @@ from whowrote.tables import limits
 from whowrote.tables.header import column_letters
 from whowrote.tables.parts import chosen_parts, count_rows, joined, some_of
 from whowrote.tables.reading import UnclearFile
-from whowrote.tables.table import Aliases, FileTable, Row, cell_text, cleaned, plain
+from whowrote.tables.table import Aliases, FileTable, Row, cell_text, cleaned, excerpt, plain
 
 NO_SHEETS = "The file is not a workbook, so it has no sheets. Leave the sheet out."
 
@@ -156,6 +156,12 @@ def _from_objects(whole: Mapping[str, dict[str, Any]], known: set[str]) -> list[
         index = _in_order(list(whole))
         return _with_index(index, [whole[key] for key in index])
     limits.check_cells(len(inner) * len(whole))
+    for key in inner:
+        holders = [name for name, cells in whole.items() if key in cells]
+        if 2 * len(holders) < len(whole):
+            raise Refusal(
+                f"The row “{excerpt(key)}” is only in {some_of(holders)}. Remove it, or give it every column."
+            )
     return _with_index(inner, [{name: cells.get(key) for name, cells in whole.items()} for key in inner])
 
 

@@ -67,6 +67,12 @@ def test_folders_give_the_split_and_keep_equal_names_apart():
     assert len(set(stored("story"))) == 4
 
 
+def test_splits_that_are_imported_one_at_a_time_share_no_story():
+    for split in ("train", "test"):
+        make_pool(zipped({f"{split}/{source}/1.txt": f"By {source} for {split}." for source in ("human", "gpt4")}))
+    assert set(stored("story", "split")) == {("train/1", "train"), ("test/1", "test")}
+
+
 def test_folders_that_may_be_outlets_are_asked_about():
     data = zipped({"BBC/1.txt": "One.", "Post/1.txt": "Two."})
     with pytest.raises(Refusal, match="“folder” holds “BBC”, “Post”"):

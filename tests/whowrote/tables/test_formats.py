@@ -73,6 +73,11 @@ def test_a_list_of_texts_or_of_rows_is_a_table():
     assert rows_of(b'[[1, "One, two."]]') == [{"column_a": "1", "column_b": "One, two."}]
 
 
+def test_a_stray_key_in_one_column_is_no_row():
+    with pytest.raises(Refusal, match="The row “note” is only in “body”"):
+        rows_of(b'{"id": {"0": 1}, "body": {"0": "One.", "note": "Checked."}, "year": {"0": 2020}}')
+
+
 def test_columns_of_different_lengths_are_not_made_into_rows():
     with pytest.raises(Refusal, match=r"differ in length .*“id: 1”, “body: 2”"):
         rows_of(json.dumps(COLUMNS | {"id": ["a"]}).encode())
