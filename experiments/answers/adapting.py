@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from experiments.answers import columns
 from experiments.answers.anonymising import FEWEST_ALIKE, MASKED
+from experiments.answers.attributes import attribute_columns_in
 from experiments.answers.finishing import full_run_of, refuse_unclear_runs
 from experiments.answers.foreign import refuse_foreign_articles
 from experiments.answers.rows import YES_OR_NO
@@ -36,7 +37,7 @@ def freeze_around(study: Study, sheet: AnswerSheet) -> list[str]:
 
     design = _with_conditions(design, sheet)
     design, about_confidence = _with_confidence(design, sheet)
-    design, about_questions = _with_questions(design, sheet)
+    design, about_questions = _with_questions(design, sheet, attribute_columns_in(sheet, study.pool))
     sentences = about_confidence + about_questions
     study.design = design
 
@@ -91,9 +92,9 @@ def _scale(points: int) -> tuple[str, ...]:
     return tuple(str(point) for point in range(1, points + 1))
 
 
-def _with_questions(design: Design, sheet: AnswerSheet) -> tuple[Design, list[str]]:
+def _with_questions(design: Design, sheet: AnswerSheet, attributes: set[str]) -> tuple[Design, list[str]]:
     questions = {question.name: question for question in design.questions}
-    taken = sheet.columns_of(design.questions).values()
+    taken = {*sheet.columns_of(design.questions).values(), *attributes}
 
     added = []
     for column in sheet.others:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from experiments.answers import columns
 from experiments.answers.anonymising import anonymiser
+from experiments.answers.attributes import AttributeColumns
 from experiments.answers.table import AnswerTable
 from experiments.design.questions import Page
 from experiments.design.value import Include
@@ -27,10 +28,11 @@ def response_rows(
     if design.confidence_points:
         of_design[columns.POINTS] = design.confidence_points
     mark = {} if study.purpose == Study.Purpose.REAL else {columns.MARK: "yes"}
+    attributes = AttributeColumns.of(table)
 
     yield [
         *(*columns.IDENTITY, *trial_type.article_columns, "answer", *on_trial, *on_background),
-        *(*columns.DERIVED, *columns.SIGNALS, *columns.PERSON, *of_design, *private, *mark),
+        *(*columns.DERIVED, *columns.SIGNALS, *columns.PERSON, *of_design, *private, *mark, *attributes.names),
     ]
     answer_cells = {response: trial_type.answer_cell(response) for response in trial_type.verdicts}
     for person, answers in table:
@@ -46,6 +48,7 @@ def response_rows(
             yield (
                 *(*identity, position, *item.keys, answer_cells[response], *map(details.get, on_trial), *background),
                 *(item.story, item.texts[0].source, item.generator, int(is_right), *signals, *ending),
+                *attributes.cells[item.pk],
             )
 
 

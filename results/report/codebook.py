@@ -27,6 +27,7 @@ MEANINGS = {
     columns.POINTS: "The number of points on the confidence scale.",
     columns.MARK: "These answers are made up, in a rehearsal.",
 }
+ATTRIBUTE = "An attribute of the article, or of the trial's further article where the name starts with its column's."
 
 
 def codebook_rows(design: Design, header: Sequence[object]) -> Iterator[Sequence[object]]:
@@ -38,7 +39,7 @@ def codebook_rows(design: Design, header: Sequence[object]) -> Iterator[Sequence
         if question := questions.get(name):
             yield name, question.label, _values(question)
         else:
-            yield name, meanings[name], ""
+            yield name, meanings.get(name, ATTRIBUTE), ""
 
 
 def _values(question: Question) -> str:
