@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from tests.making import article_rows, command, finish, make_pool, prose
 from whowrote.articles.models import Pool
-from whowrote.articles.text.audit import CUES
 from whowrote.articles.text.bodies import prepare_one
+from whowrote.articles.text.cues import CUES
 from whowrote.articles.text.fixes import Fix
+from whowrote.articles.text.kinds import NEWS
 from whowrote.articles.text.recipe import NO_RECIPE, Recipe, Text
 from whowrote.articles.text.sentences import sentences
 
@@ -29,7 +30,7 @@ MARKED = {
 
 
 def cues_in(body):
-    return {fix for test, fix in CUES.values() if test(Text(body=body))}
+    return {cue.fix for cue in CUES if NEWS in cue.kinds and cue.test(Text(body=body))}
 
 
 def state(pool):
