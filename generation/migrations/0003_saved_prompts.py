@@ -5,7 +5,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('articles', '0013_saved_prompts'),
+        ('articles', '0011_kinds_of_text'),
         ('generation', '0002_mark_tuned_articles'),
     ]
 
