@@ -20,6 +20,7 @@ from whowrote.options import build
 from whowrote.options.forms import options_form
 from whowrote.tables.reading import Reading
 from whowrote.web import figures
+from whowrote.web.endpoints import offer_endpoints
 from whowrote.web.forms import PageForm, TableField
 from whowrote.web.pages import csv_download, done, find, form_page, guarded, require
 
@@ -48,6 +49,7 @@ def detection_form(*args: Any) -> PageForm:
         choices=choices, initial=list(METHODS)[:1], widget=forms.CheckboxSelectMultiple
     )
     form.folded = tuple(name for name in form.fields if name != "detectors")
+    offer_endpoints(form, without="None: only llm-judge needs one")
     return form
 
 

@@ -6,9 +6,11 @@ No source is named for a temperature that did not apply, and runs that come to t
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.db.models import QuerySet
+
 from generation.planning import Plan
 from generation.sources import choose_source, find_generator, same_settings, temperature_suffix
-from whowrote.articles.models import Generator
+from whowrote.articles.models import Generator, Pool
 from whowrote.endpoints.client import Endpoint
 from whowrote.endpoints.dialects import SAMPLING, applied_to, asked_of, describe_departures, effective, unmet
 from whowrote.errors import Refusal
@@ -52,6 +54,19 @@ def find_destination(job: Job, plan: Plan, endpoint: Endpoint) -> Destination:
     return Destination(source, plan, note, others.exists())
 
 
+def departures_by_source(pool: Pool) -> dict[str, str]:
+    """What each source's endpoint did not take, for those where there is something."""
+    departures = {
+        each.source: describe_departures(asked_of(each.settings), applied_to(each.settings, each.applied))
+        for each in _generators_in_use(pool)
+    }
+    return {source: words for source, words in departures.items() if words}
+
+
+def _generators_in_use(pool: Pool) -> QuerySet[Generator]:
+    return pool.generators.filter(pk__in=pool.articles.values("generator")).order_by("pk")
+
+
 def _begun(plan: Plan, source: str) -> Generator | None:
     generator = find_generator(plan.pool, source, plan.settings())
     return generator if generator and generator.articles.exists() else None
@@ -72,15 +87,16 @@ def _keep_to(generator: Generator, endpoint: Endpoint) -> None:
 
 def _twin(job: Job, plan: Plan, applied: dict[str, Any]) -> tuple[str, dict[str, Any]] | None:
     """The name and settings of a source that differs from this run only in sampling that did not apply."""
-    generators = plan.pool.generators.filter(articles__isnull=False).distinct()
+    generators = _generators_in_use(plan.pool)
     sources = [(each.source, each.settings, applied_to(each.settings, each.applied)) for each in generators]
     for other in plan.pool.jobs.unfinished().filter(kind="generate", details__has_key="applied").exclude(pk=job.pk):
         sources.append((other.arguments["source"], other.arguments["settings"], other.details["applied"]))
 
     own = plan.settings()
+    no_sampling = dict.fromkeys(SAMPLING)
     for source, settings, its_applied in sources:
-        with_own_sampling = settings | {name: own[name] for name in SAMPLING}
-        differs_in_sampling_alone = same_settings(with_own_sampling, own) and not same_settings(settings, own)
+        alike_otherwise = same_settings(settings | no_sampling, own | no_sampling)
+        differs_in_sampling_alone = alike_otherwise and not same_settings(settings, own)
         claims_too_much = unmet(asked_of(own), applied) or unmet(asked_of(settings), its_applied)
         if differs_in_sampling_alone and claims_too_much and effective(its_applied) == effective(applied):
             return source, settings

@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -6,6 +5,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 
 from generation import side_effects
+from generation.applied import departures_by_source
 from generation.models import TunedModel
 from generation.options import SMALL_MODEL, GenerationOptions, TuningOptions
 from generation.runs import runs_on, start_generation
@@ -14,6 +14,7 @@ from whowrote.articles.models import Pool
 from whowrote.jobs.views import follow
 from whowrote.options import build
 from whowrote.options.forms import options_form
+from whowrote.web.endpoints import offer_endpoints
 from whowrote.web.pages import download, find, form_page, guarded
 
 
@@ -35,7 +36,11 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
         request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 
-    make_form = partial(options_form(GenerationOptions), initial=initial)
+    def make_form(*posted: Any) -> forms.Form:
+        form = options_form(GenerationOptions)(*posted, initial=initial)
+        offer_endpoints(form, without="None: run the model on this server")
+        return form
+
     tuned = TunedModel.objects.visible_to(request.user).values_list("name", flat=True)
     return form_page(
         request,
@@ -46,6 +51,7 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
         pool=pool,
         tab="generate",
         tuned=tuned,
+        departures=departures_by_source(pool),
         # The template calls it, so that a form that is accepted does not wait for it.
         forecasts=lambda: side_effects.forecasts_by_prompt(pool, initial),
     )

@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from whowrote.projects.token_page import api_token
+from whowrote.web.endpoints import endpoint_models
 from whowrote.web.routes import MOUNTED
 
 
@@ -22,6 +23,7 @@ admin.autodiscover()
 urlpatterns = [
     path("healthz", health),
     path("admin/api-token/", api_token, name="api-token"),
+    path("admin/endpoints/models/", endpoint_models, name="endpoint-models"),
     *(path(prefix, include(module)) for module, prefix in MOUNTED.items()),
     # After the apps' own pages, since it answers every address that is left.
     path("admin/", admin.site.urls),
