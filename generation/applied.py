@@ -4,7 +4,7 @@ No source is named for a temperature that did not apply, and runs that come to t
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -22,10 +22,16 @@ class Destination:
     source: str
     plan: Plan
     """With the settings of that source."""
-    note: str = ""
-    """What the researcher should know of it."""
+    is_merged: bool = False
+    """Whether that source has other settings than the run, which come to the same."""
     is_taken: bool = False
     """Whether another job is writing it."""
+
+
+class _Source(NamedTuple):
+    source: str
+    settings: dict[str, Any]
+    applied: dict[str, Any]
 
 
 def find_destination(job: Job, plan: Plan, endpoint: Endpoint) -> Destination:
@@ -41,17 +47,26 @@ def find_destination(job: Job, plan: Plan, endpoint: Endpoint) -> Destination:
 
     if generator := _begun(plan, source):
         _keep_to(generator, endpoint)
-    applied = endpoint.dialect.applied(asked)
-    note = describe_departures(asked, applied)
 
-    if not generator and (twin := _twin(job, plan, applied)):
-        source, plan = twin[0], _sampled_like(plan, twin[1])
-        note = f"{note} These settings come to the same sampling there as {source}, so they are one source.".strip()
+    twin = None if generator else _twin(job, plan, endpoint.dialect.applied(asked))
+    if twin:
+        source, plan = twin.source, _sampled_like(plan, twin.settings)
         if generator := _begun(plan, source):
             _keep_to(generator, endpoint)
 
     others = plan.pool.jobs.unfinished().filter(kind="generate", arguments__source=source).exclude(pk=job.pk)
-    return Destination(source, plan, note, others.exists())
+    return Destination(source, plan, is_merged=twin is not None, is_taken=others.exists())
+
+
+def describe_applied(plan: Plan, endpoint: Endpoint | None, destination: Destination | None = None) -> str:
+    """What became of the settings that the researcher gave, as far as the endpoint has shown."""
+    if endpoint is None:
+        return ""
+    asked = asked_of(plan.settings())
+    words = describe_departures(asked, endpoint.dialect.applied(asked))
+    if destination and destination.is_merged:
+        words += f" These settings come to the same sampling there as {destination.source}, so they are one source."
+    return words.strip()
 
 
 def departures_by_source(pool: Pool) -> dict[str, str]:
@@ -85,21 +100,23 @@ def _keep_to(generator: Generator, endpoint: Endpoint) -> None:
         )
 
 
-def _twin(job: Job, plan: Plan, applied: dict[str, Any]) -> tuple[str, dict[str, Any]] | None:
-    """The name and settings of a source that differs from this run only in sampling that did not apply."""
-    generators = _generators_in_use(plan.pool)
-    sources = [(each.source, each.settings, applied_to(each.settings, each.applied)) for each in generators]
-    for other in plan.pool.jobs.unfinished().filter(kind="generate", details__has_key="applied").exclude(pk=job.pk):
-        sources.append((other.arguments["source"], other.arguments["settings"], other.details["applied"]))
+def _twin(job: Job, plan: Plan, applied: dict[str, Any]) -> _Source | None:
+    """A source, begun or being begun, that differs from this run only in sampling that did not apply."""
+    sources = [
+        _Source(each.source, each.settings, applied_to(each.settings, each.applied))
+        for each in _generators_in_use(plan.pool)
+    ]
+    for each in plan.pool.jobs.unfinished().filter(kind="generate", details__has_key="applied").exclude(pk=job.pk):
+        sources.append(_Source(each.arguments["source"], each.arguments["settings"], each.details["applied"]))
 
     own = plan.settings()
     no_sampling = dict.fromkeys(SAMPLING)
-    for source, settings, its_applied in sources:
-        alike_otherwise = same_settings(settings | no_sampling, own | no_sampling)
-        differs_in_sampling_alone = alike_otherwise and not same_settings(settings, own)
-        claims_too_much = unmet(asked_of(own), applied) or unmet(asked_of(settings), its_applied)
-        if differs_in_sampling_alone and claims_too_much and effective(its_applied) == effective(applied):
-            return source, settings
+    for other in sources:
+        if same_settings(other.settings, own) or not same_settings(other.settings | no_sampling, own | no_sampling):
+            continue
+        claims_too_much = unmet(asked_of(own), applied) or unmet(asked_of(other.settings), other.applied)
+        if claims_too_much and effective(other.applied) == effective(applied):
+            return other
     return None
 
 

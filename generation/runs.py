@@ -13,7 +13,7 @@ from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 
 from generation import budget, side_effects, summary
-from generation.applied import Destination, find_destination
+from generation.applied import Destination, describe_applied, find_destination
 from generation.options import GenerationOptions
 from generation.planning import Order, Plan
 from generation.saved_prompts import by_prompt
@@ -24,7 +24,7 @@ from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
 from whowrote.articles.text.recipe import HUMAN, LeftOut
 from whowrote.endpoints.client import Endpoint
-from whowrote.endpoints.dialects import asked_of, describe_departures
+from whowrote.endpoints.dialects import asked_of
 from whowrote.errors import Refusal
 from whowrote.jobs.models import Job
 from whowrote.jobs.queue import create_job
@@ -94,15 +94,18 @@ def _endpoint(options: GenerationOptions) -> Endpoint | None:
     return endpoint
 
 
-def _generate(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> str:
-    destination = _confirm_source(progress, plan, endpoint)
+def _generate(progress: Progress, as_asked: Plan, endpoint: Endpoint | None) -> str:
+    destination = _confirm_source(progress, as_asked, endpoint)
     plan, source = destination.plan, destination.source
     if destination.is_taken:
-        return f"{destination.note} Another job is writing {source}, so this one has spent nothing.".strip()
+        note = describe_applied(as_asked, endpoint, destination)
+        return f"{note} Another job is writing {source}, so this one has spent nothing.".strip()
 
-    orders = plan.orders(source)
+    # Those that failed before go last, where they keep no other waiting.
+    failed = set(_written(plan, source).filter(left_out=LeftOut.FAILED).values_list("story", flat=True))
+    orders = sorted(plan.orders(source), key=lambda order: order.human.story in failed)
     if endpoint:
-        progress.show(estimate=budget.estimate(plan, orders))
+        progress.show(estimate=budget.estimate(plan, orders), note=describe_applied(as_asked, endpoint, destination))
 
     try:
         stories = [order.human.story for order in orders]
@@ -119,7 +122,7 @@ def _generate(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> str:
     changes = _settle(progress, plan, source) or ["No human article was changed."]
     sentences = [
         summary.summarise(source, _written(plan, source)),
-        destination.note,
+        describe_applied(as_asked, endpoint, destination),
         *changes,
         describe_pool(plan.pool),
     ]
@@ -157,7 +160,7 @@ def _confirm_source(progress: Progress, plan: Plan, endpoint: Endpoint | None) -
         job.title = f"Generate {destination.source} on {job.pool}"
         progress.row().update(arguments=job.arguments, title=job.title)
         if endpoint:
-            progress.show(applied=endpoint.dialect.applied(asked_of(plan.settings())), note=destination.note)
+            progress.show(applied=endpoint.dialect.applied(asked_of(plan.settings())))
     return destination
 
 
@@ -192,7 +195,7 @@ def _write_and_save(writer: Writer, orders: list[Order]) -> None:
 
         record = dataclasses.asdict(provenance) | {"settings": settings}
         with progress.saving():
-            generator = claim_generator(pool, source, settings, writer.applied())
+            generator = claim_generator(pool, source, settings, writer.applied)
             generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
             article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=record)
             Article.objects.bulk_create([article], ignore_conflicts=True)
@@ -242,7 +245,7 @@ def _try_a_few(progress: Progress, plan: Plan, endpoint: Endpoint | None) -> str
 
     cost = f" and use about {writer.estimate(orders):,} tokens" if endpoint else ""
     whole_run = f"The whole run would write {len(orders):,} articles{cost}."
-    departures = describe_departures(writer.asked, writer.applied() or {}) if endpoint else ""
+    departures = describe_applied(plan, endpoint)
     return " ".join(filter(None, ["Nothing was stored.", departures, whole_run, side_effects.forecast(plan)]))
 
 

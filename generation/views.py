@@ -36,8 +36,8 @@ def generate(request: HttpRequest, pk: int) -> HttpResponseBase:
         request.session[f"generate {pk}"] = form.cleaned_data
         return follow(*(start_generation(pool, run, sample="sample" in request.POST) for run in runs))
 
-    def make_form(*posted: Any) -> forms.Form:
-        form = options_form(GenerationOptions)(*posted, initial=initial)
+    def make_form(data: Any = None, files: Any = None) -> forms.Form:
+        form = options_form(GenerationOptions)(data, files, initial=initial)
         offer_endpoints(form, without="None: run the model on this server")
         return form
 

@@ -90,10 +90,11 @@ class Writer:
         self.source = source
         self.endpoint = endpoint
         self.asked = asked_of(plan.settings())
-        self.expected = effective(self.applied() or {})
-        """The sampling for which the source was chosen."""
+        self.applied = endpoint.dialect.applied(self.asked) if endpoint else None
+        """What the endpoint makes of the seed, and of the sampling for which the source was chosen."""
 
         self.replies: list[Reply] = []
+        self.counted = 0
         self.spent = 0
         self.room = budget.expected_room(plan)
         """Tokens for reasoning."""
@@ -101,10 +102,6 @@ class Writer:
         """Whether the source has a usable article."""
         self.waiting: dict[str, Attempts] = {}
         self.total = 0
-
-    def applied(self) -> dict[str, Any] | None:
-        """What the endpoint makes of the seed and the sampling, as far as is known."""
-        return self.endpoint.dialect.applied(self.asked) if self.endpoint else None
 
     def estimate(self, orders: list[Order]) -> int:
         """With as much reasoning as the finished replies took."""
@@ -157,7 +154,7 @@ class Writer:
         if self.endpoint:
             return len(self.replies) >= (PILOT_ONE_BY_ONE if only_reasoning else PILOT)
         # Tries on this machine cost no money, and a small model needs many.
-        return only_reasoning and len(self.replies) >= PILOT and bool(self.room)
+        return only_reasoning and self.counted >= PILOT
 
     def _try_once(self, backend: Backend, batch: list[Attempts], orders: list[Order]) -> Iterator[Draft]:
         requests = [self.plan.request(attempts.order, backend.chat, attempts.counted) for attempts in batch]
@@ -181,6 +178,7 @@ class Writer:
                 continue
 
             attempts.counted += 1
+            self.counted += 1
             if not self._goes_again(attempts, draft):
                 yield self.waiting.pop(attempts.order.human.story).result()
             if not self.endpoint and self._is_hopeless():
@@ -188,7 +186,7 @@ class Writer:
 
     def _goes_again(self, attempts: Attempts, draft: Draft) -> bool:
         fault = draft.provenance.fault
-        greedy = effective(self.applied() or self.asked)["temperature"] == 0
+        greedy = effective(self.asked if self.applied is None else self.applied)["temperature"] == 0
         if greedy or fault == NO_REPLY or attempts.counted >= self.plan.options.attempts:
             return False
         return bool(fault) or (not self.plan.recipe.max_words and falls_short(draft.text))
@@ -200,8 +198,12 @@ class Writer:
             message += f". {self.endpoint.delay}"
         self.progress.report((done + 0.8 * underway) / self.total, message)
 
-        if effective(self.applied() or {}) != self.expected:
-            raise SamplingChanged
+        if self.endpoint:
+            applied = self.endpoint.dialect.applied(self.asked)
+            if effective(applied) != effective(self.applied or {}):
+                raise SamplingChanged
+            self.applied = applied
+
         cap = self.plan.options.token_cap
         if cap and self.endpoint and self.spent >= cap:
             raise Refusal(

@@ -82,9 +82,11 @@ class LlmJudge(Statistic):
             self._pilot(missing[:: len(missing) // PILOT][:PILOT])
             missing = [text for text in missing if text not in self.unanswered and not self._is_cached(text)]
         self._ask_until_whole(missing)
-        self._note_what_failed()
 
         stored = {text: self.cache[text] for text in distinct if text not in self.unanswered}
+        self.turned_away |= {text: str(entry["said"]) for text, entry in stored.items() if "said" in entry}
+        self._note_what_failed()
+
         models = {str(entry["model"]) for entry in stored.values()} - {""}
         self.context.revisions.setdefault(self.options.model, ", ".join(sorted(models)))
         verdicts = {text: signed_confidence(str(entry["reply"])) for text, entry in stored.items()}
@@ -148,13 +150,14 @@ class LlmJudge(Statistic):
                     f"The detector was fitted with {', '.join(self.pinned)}, and {options.base_url} now answers with "
                     f"{completion.model}, which would give other scores. Run llm-judge anew."
                 )
-            if completion.said:
-                self.turned_away[texts[index]] = completion.said
             if _is_whole(completion):
                 entry = {"reply": completion.text, "model": completion.model, "finish": completion.finish}
+                if completion.said:
+                    entry["said"] = completion.said
                 self.cache[texts[index]] = {name: np.array(value) for name, value in entry.items()}
             elif completion.finish == "error":
                 self.unanswered.add(texts[index])
+                self.turned_away[texts[index]] = completion.said
             else:
                 failed.append(texts[index])
 

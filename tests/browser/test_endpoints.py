@@ -14,7 +14,9 @@ def test_two_models_are_chosen_from_a_list_cancelled_together_and_resumed(site, 
     endpoint.listing = lambda: (200, {"data": [{"id": "small"}, {"id": "large"}]})
     endpoint.answer = lambda request: providers.gemini_quota("Minute", 50)
     with MockEndpoint() as gone:
-        site.environment["WHOWROTE_ENDPOINTS"] = f"{endpoint.url} {gone.url}"
+        site.environment["WHOWROTE_ENDPOINTS"] = (
+            f"{endpoint.url} {gone.url} {gone.url}/an/address/as/long/as/that/of/gemini/openai"
+        )
     site.load(article_rows(4, ()))
     site.serve()
     page = new_page(**DESKTOP)
@@ -24,6 +26,7 @@ def test_two_models_are_chosen_from_a_list_cancelled_together_and_resumed(site, 
     choice, model = page.get_by_label("Endpoint", exact=True), page.get_by_label("Model", exact=True)
     choice.select_option(gone.url)
     expect(page.get_by_text("Type the model's name below")).to_be_visible(timeout=20_000)
+    expect(page.get_by_label("Its models")).to_be_hidden()
     choice.select_option("")
     expect(model).to_have_value("HuggingFaceTB/SmolLM2-135M")
     choice.select_option(endpoint.url)

@@ -71,6 +71,15 @@ def test_one_text_fails_alone_with_the_providers_words(judge, endpoint, words):
     assert words in note
 
 
+def test_a_later_run_names_a_flagged_text_without_asking_again(judge, endpoint):
+    endpoint.answer = lambda request: providers.FLAGS["violence"]
+    judge().measure(TEXTS[:1])
+    later = judge()
+    later.measure(TEXTS[:1])
+    assert "violence" in later.context.notes[0]
+    assert len(endpoint.requests) == 1
+
+
 def test_a_quota_of_a_minute_is_waited_out(judge, endpoint):
     count = itertools.count()
     endpoint.answer = lambda request: providers.gemini_quota("Minute", 0.05) if next(count) < 10 else model(request)

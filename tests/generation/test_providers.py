@@ -1,6 +1,7 @@
 """Generating through each provider's stand-in."""
 
 import itertools
+import re
 import threading
 import time
 
@@ -69,6 +70,10 @@ class TestRejectedParameters:
         for made in machines():
             assert made.provenance["seed"] is None
             assert made.provenance["applied"].keys() == {"temperature", "top_p", "max_tokens"}
+
+    def test_a_seed_alone_is_mentioned_too(self, generate, endpoint):
+        endpoint.answer = providers.gemini(article)
+        assert "The endpoint did not take a seed." in generate()
 
     def test_mistral_gets_its_own_names_and_its_reasoning_is_left_out(self, generate, endpoint, model, paid):
         endpoint.answer = providers.mistral(model)
@@ -223,9 +228,9 @@ class TestOneArticleFails:
             assert words in said
         assert "(test0-0-human)" in researcher.get(Job.objects.first().get_absolute_url()).text
 
-    def test_many_flagged_ones_do_not_stop_a_run_or_its_resumption(self, generate, endpoint):
-        flagged = providers.FLAGS["violence"]
-        endpoint.answer = lambda request: article(request) if "number 0" in str(request) else flagged
+    @pytest.mark.parametrize("trouble", [providers.FLAGS["violence"], providers.BROKEN["prompt is too long"]()])
+    def test_many_do_not_stop_a_run_or_its_resumption(self, generate, endpoint, trouble):
+        endpoint.answer = lambda request: trouble if re.search("number [1-9]", str(request)) else article(request)
         for _ in range(2):
             assert "wrote 1 of 12" in generate()
 

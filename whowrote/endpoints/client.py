@@ -187,7 +187,9 @@ class _Batch:
         self.room, self.paused_until = 1, max(self.paused_until, now + pause)
 
     def _fail_alone(self, complaint: Complaint) -> Completion:
-        self.failures_in_a_row += 1
+        # A rejection is free and at once, while trouble takes tokens and time.
+        if complaint.cause == Cause.TROUBLE:
+            self.failures_in_a_row += 1
         if self.failures_in_a_row > MOST_FAILURES_IN_A_ROW:
             raise Refusal(f"{self.failures_in_a_row} texts in a row have failed. {self._explain(complaint)}")
         return Completion("", "error", said=f"The endpoint {complaint.said}")
