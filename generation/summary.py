@@ -6,6 +6,7 @@ from generation.checks import falls_short
 from whowrote.articles.models import ArticleQuerySet
 from whowrote.articles.text.recipe import LeftOut
 
+TOKEN_COUNTS = ("prompt_tokens", "completion_tokens", "probe_tokens")
 MOST_REASONS = 3
 MOST_NAMES = 5
 MOST_LISTED = 200
@@ -13,7 +14,7 @@ MOST_LISTED = 200
 
 def summarise(source: str, written: ArticleQuerySet) -> str:
     records = list(written.values_list("provenance", flat=True))
-    tokens = sum(record.get("prompt_tokens", 0) + record.get("completion_tokens", 0) for record in records)
+    tokens = sum(record.get(count, 0) for record in records for count in TOKEN_COUNTS)
     kept = written.exclude(left_out=LeftOut.FAILED).texts()
 
     sentences = [f"{source} wrote {len(kept):,} of {len(records):,} articles with {tokens:,} tokens."]

@@ -46,8 +46,9 @@ class Provenance:
     """The settings that it was really written with."""
     attempts: int = 0
     prompt_tokens: int = 0
-    """Of all its attempts, as is `completion_tokens`."""
+    """Of all its attempts, as are the other counts."""
     completion_tokens: int = 0
+    probe_tokens: int = 0
 
 
 class Draft(NamedTuple):
@@ -77,6 +78,7 @@ class Attempts:
             attempts=len(self.replies),
             prompt_tokens=sum(reply.prompt_tokens for reply in self.replies),
             completion_tokens=sum(reply.completion_tokens for reply in self.replies),
+            probe_tokens=sum(reply.probe_tokens for reply in self.replies),
         )
         return Draft(self.best.text, provenance)
 
@@ -166,7 +168,7 @@ class Writer:
             draft = self._draft(attempts.order, requests[index], sampling, reply)
             attempts.add(draft, reply)
             self.replies.append(reply)
-            self.spent += reply.prompt_tokens + reply.completion_tokens
+            self.spent += reply.prompt_tokens + reply.completion_tokens + reply.probe_tokens
             self.proven = self.proven or not draft.provenance.fault
 
             cramped = backend.thinks and reply.finish == "length" and (draft.text.left_out or falls_short(draft.text))

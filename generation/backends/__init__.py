@@ -57,6 +57,8 @@ class Reply:
     model: str
     prompt_tokens: int
     completion_tokens: int
+    probe_tokens: int = 0
+    """Of an extra request that it took to tell whether this reply is reasoning."""
     reasoning_tokens: int = 0
     """Those of the completion that came before the answer."""
     said: str = ""
