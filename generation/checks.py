@@ -1,7 +1,9 @@
 """Whether what a model wrote can stand beside its human article."""
 
+import math
+
 from generation.backends import Reply
-from generation.planning import Order, Plan
+from generation.planning import SLACK_WORDS, Order, Plan
 from whowrote.articles.text import marks, overlap, units
 from whowrote.articles.text.kinds import CODE, Unit
 from whowrote.articles.text.preparation import is_copy
@@ -11,7 +13,21 @@ from whowrote.articles.text.sentences import count_words
 
 def falls_short(text: Text) -> bool:
     """Under two thirds of its human text. Without a word range, nothing else holds it to that length."""
-    return not text.unedited and 3 * count_words(text.body[text.given :]) < 2 * (text.aim or 0)
+    return not text.unedited and 3 * _own_words(text) < 2 * (text.aim or 0)
+
+
+def runs_over(text: Text) -> bool:
+    """Over half as long again as its human text. Lines and programs cannot be cut to a number of words."""
+    return bool(text.aim_layout) and not text.unedited and 2 * _own_words(text) > 3 * (text.aim or 0) + SLACK_WORDS
+
+
+def misfit(text: Text) -> float:
+    """How many words it is from its human text's length."""
+    return math.inf if text.left_out else abs(_own_words(text) - (text.aim or 0))
+
+
+def _own_words(text: Text) -> int:
+    return count_words(text.body[text.given :])
 
 
 def fault_of(plan: Plan, draft: Text, reply: Reply, order: Order) -> str:

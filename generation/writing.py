@@ -9,11 +9,10 @@ from django.conf import settings
 from generation import budget
 from generation.backends import Backend, Reply, Request, Sampling
 from generation.backends.api import ApiBackend
-from generation.checks import falls_short, fault_of
+from generation.checks import falls_short, fault_of, misfit, runs_over
 from generation.planning import Order, Plan
 from whowrote.articles.text.bodies import prepare_one
 from whowrote.articles.text.recipe import LeftOut, Text
-from whowrote.articles.text.sentences import count_words
 from whowrote.endpoints.client import Endpoint
 from whowrote.endpoints.dialects import asked_of, effective
 from whowrote.errors import Refusal
@@ -68,7 +67,7 @@ class Attempts:
         """A try that had too little room to reason does not count."""
 
     def add(self, draft: Draft, reply: Reply) -> None:
-        if not self.replies or _usable_words(draft.text) >= _usable_words(self.best.text):
+        if not self.replies or misfit(draft.text) <= misfit(self.best.text):
             self.best = draft
         self.replies.append(reply)
 
@@ -191,7 +190,7 @@ class Writer:
         greedy = effective(self.asked if self.applied is None else self.applied)["temperature"] == 0
         if greedy or fault == NO_REPLY or attempts.counted >= self.plan.options.attempts:
             return False
-        return bool(fault) or (not self.plan.recipe.max_words and falls_short(draft.text))
+        return bool(fault) or runs_over(draft.text) or (not self.plan.recipe.max_words and falls_short(draft.text))
 
     def _tick(self, underway: float) -> None:
         done = self.total - len(self.waiting)
@@ -228,7 +227,3 @@ class Writer:
 
 def _is_all_reasoning(reply: Reply) -> bool:
     return reply.finish == "length" and not reply.text and reply.reasoning_tokens > 0
-
-
-def _usable_words(text: Text) -> int:
-    return 0 if text.left_out else count_words(text.body)

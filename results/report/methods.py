@@ -1,7 +1,8 @@
 """The methods paragraphs, written from the evidence and the frozen design."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
+from typing import Any
 
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
@@ -13,10 +14,17 @@ from results.evidence.study import StudyEvidence
 from results.report.procedure import listed, procedure
 from whowrote.articles.languages import language_name
 from whowrote.articles.models import Generator, Snapshot
-from whowrote.articles.text.recipe import HUMAN
+from whowrote.articles.text.recipe import HUMAN, Way
 from whowrote.endpoints.dialects import SAMPLING, applied_to, asked_of, describe_departures, describe_setting
 
-PROMPTS = {"headline": "their headlines", "opening": "their human openings", "rewrite": "the human texts"}
+WAYS = {
+    Way.HEADLINE: "from their headlines",
+    Way.OPENING: "from their human openings",
+    Way.REWRITE: "from the human texts",
+    Way.POLISH: "by polishing the human texts",
+    Way.TASK: "from their tasks",
+    Way.BOUNDARY: "by taking over from the human text at a random place",
+}
 INCLUDED = {
     "counted": "finishers who were not excluded",
     "finished": "all finishers",
@@ -43,7 +51,10 @@ def _articles(evidence: StudyEvidence) -> Iterator[str]:
         f"The results are on {len(texts) - len(by_machines):,} human and {len(by_machines):,} machine articles in "
         f"{language_name(evidence.design.articles_language)}."
     )
-    yield from _authors(shown_snapshots(evidence.study), by_machines)
+    snapshots = shown_snapshots(evidence.study)
+    yield from _authors(snapshots, by_machines)
+    if snapshots.exclude(given=0).exists():
+        yield "The texts began with a human opening, which was marked as given. Detectors read it too."
 
 
 def _participants(evidence: StudyEvidence) -> Iterator[str]:
@@ -109,6 +120,17 @@ def _written_here(generator: Generator, source: str, number: int) -> str:
     sampling = [describe_setting(name, value) for name, value in stated.items() if value is not None]
     departures = describe_departures(asked_of(used), applied)
     return (
-        f"{generator.model} wrote {number:,} of them ({source}) from {PROMPTS[used['prompt']]}, with "
+        f"{generator.model} wrote {number:,} of them ({source}) {WAYS[used['prompt']]}{_prompting(used)}, with "
         f"{listed(sampling) or 'default sampling'}. {departures}"
     ).rstrip()
+
+
+def _prompting(settings: Mapping[str, Any]) -> str:
+    parts = []
+    if template := settings.get("template"):
+        parts.append(f"the prompt “{template}”")
+    if system := settings.get("system"):
+        parts.append(f"the system prompt “{system}”")
+    if examples := settings.get("examples"):
+        parts.append(f"{examples} human example{pluralize(examples)}")
+    return f", given {listed(parts)}" if parts else ""

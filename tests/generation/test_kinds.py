@@ -150,3 +150,12 @@ def test_a_poem_written_as_one_line_is_unusable(endpoint):
     make_pool(kinds.rows_of("verse", 2), kind="verse")
     with pytest.raises(CommandError, match="2 too few lines"):
         command("generate", "pool", "--model", "mock", "--base-url", endpoint.url, "--prompt", "rewrite")
+
+
+def test_of_programs_that_are_too_long_the_nearest_is_kept(endpoint):
+    pool = make_pool(kinds.rows_of("code", 1), kind="code")
+    lengths = [60, 25, 90, 40]
+    endpoint.answer = lambda request: completion("    total = 1\n" * lengths[len(endpoint.requests) - 1])
+    command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
+    ((_, made),) = versions(pool)
+    assert made.body.count("total = 1") == 25

@@ -5,11 +5,14 @@ import random
 import pytest
 from django.core.management import CommandError
 
+from results.report.methods import WAYS
 from tests import kinds
 from tests.endpoints import completion
-from tests.making import article_rows, command, make_pool, prose
+from tests.making import article_rows, command, make_pool, make_study, prose
+from tests.visitors import Visitor
 from whowrote.articles.auditing import audit_pool
 from whowrote.articles.models import Article
+from whowrote.articles.text.recipe import Way
 from whowrote.articles.text.sentences import is_finished
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -150,3 +153,15 @@ def test_each_saved_prompt_writes_a_source_of_its_own(generate, endpoint, resear
     with pytest.raises(CommandError, match="not a field"):
         generate("--template", "{mood}", "--save-as", "pupil")
     assert pool.saved_prompts.get(name="pupil").parts["template"] == "As a child: {headline}"
+
+
+@pytest.mark.parametrize("way", Way)
+def test_the_report_says_how_the_texts_were_written(generate, way, tmp_path):
+    pool = make_pool(article_rows(8, (), words=60), kind="prose")
+    generate("--prompt", way, "--system", "Be brief.")
+    make_study(pool)
+    Visitor("/s/study/").finish(answer="human")
+    command("report", "study", tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text()
+    assert f"{WAYS[way]}, given the system prompt “Be brief.”" in report
+    assert ("marked as given" in report) == (way is Way.OPENING)
