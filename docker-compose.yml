@@ -7,6 +7,8 @@ x-whowrote: &whowrote
   restart: unless-stopped
   volumes:
     - data:/data
+  # For WHOWROTE_ENDPOINTS and the keys that it names.
+  env_file: .env
   environment:
     WHOWROTE_URL: https://${DOMAIN:?Set DOMAIN in .env to this server's domain name}
     DATABASE_URL: postgres://whowrote@postgres/whowrote

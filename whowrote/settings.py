@@ -87,6 +87,7 @@ MIDDLEWARE = [
     "experiments.survey.middleware.shortcut",
     "whowrote.web.middleware.limit_bodies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "whowrote.web.middleware.check_connection",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -130,7 +131,8 @@ if "sqlite" in database["ENGINE"]:
 else:
     # PostgreSQL then plans a trial's statements once, which costs more than running them.
     database["OPTIONS"] = {"server_side_binding": True, "prepare_threshold": 5} | database.get("OPTIONS", {})
-DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+# Without health checks, whose round trip on every request would add a fifth to a trial. See server/database.py.
+DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LEASE_SECONDS = int(os.environ.get("WHOWROTE_LEASE_SECONDS", 30))

@@ -2,9 +2,11 @@
 
 from csp.constants import HEADER
 from csp.utils import build_policy
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, get_resolver
 
+from whowrote.server.database import drop_if_lost
 from whowrote.web.middleware import FORM_BYTES, View, is_larger, too_large
 
 
@@ -24,7 +26,13 @@ def shortcut(get_response: View) -> View:
         except Resolver404:
             return get_response(request)
 
-        response = match.func(request, **match.kwargs)
+        try:
+            response = match.func(request, **match.kwargs)
+        except (OperationalError, InterfaceError):
+            if not drop_if_lost():
+                raise
+            # Every step of the survey is safe to send twice.
+            response = match.func(request, **match.kwargs)
         response.headers.setdefault(HEADER, policy)
         return response
 

@@ -190,3 +190,6 @@ def test_a_connection_that_died_while_idle_costs_nobody_an_error_page(site):
             ended = connection.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
             assert ended.rowcount
             assert visitor.send().step == f"trial-{step}"
+        site.api("GET", "pools")
+        connection.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        assert site.api("GET", "pools")["count"] == 1

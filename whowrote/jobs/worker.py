@@ -9,13 +9,14 @@ import time
 from collections.abc import Sequence
 
 import psutil
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from whowrote.celery import RUN_JOB, app
 from whowrote.jobs.models import SILENCE, Job, Worker
 from whowrote.jobs.queue import notify_workers
 from whowrote.jobs.running import claim, run
+from whowrote.server.database import drop_if_lost
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ busy = threading.Lock()
 @app.task(name=RUN_JOB)
 def run_job(job_id: int) -> None:
     with busy:
-        close_old_connections()
+        drop_if_lost()
         if progress := claim(job_id):
             run(progress)
 

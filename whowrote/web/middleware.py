@@ -5,6 +5,7 @@ from csp.middleware import CSPMiddleware
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
+from whowrote.server.database import drop_if_lost
 from whowrote.tables.reader import MAX_BYTES
 
 FORM_BYTES = 2 * 2**20
@@ -31,6 +32,14 @@ def limit_bodies(get_response: View) -> View:
         signed_in = "HTTP_AUTHORIZATION" in request.META or settings.SESSION_COOKIE_NAME in request.COOKIES
         if is_larger(request, UPLOAD_BYTES if signed_in else FORM_BYTES):
             return too_large()
+        return get_response(request)
+
+    return middleware
+
+
+def check_connection(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        drop_if_lost()
         return get_response(request)
 
     return middleware
