@@ -45,7 +45,16 @@ def fault_of(plan: Plan, draft: Text, reply: Reply, order: Order) -> str:
     # Two programs that do the same have most of their words in common.
     if is_copy(draft, [order.human.original], examples, allow_edits=plan.kind is CODE):
         return "unchanged" if plan.way is Way.POLISH else "copied"
+    if draft.continues and draft.boundary and _repeats_opening(draft):
+        return "repeats its opening"
     return "" if draft.unedited else _fault_of_form(plan, draft, order)
+
+
+def _repeats_opening(draft: Text) -> bool:
+    """Those would be a human's words in the machine's part."""
+    own = draft.body[draft.boundary :]
+    opening = draft.continues
+    return count_words(opening) >= overlap.RUN_WORDS and overlap.is_copied(opening, [overlap.runs(own)])
 
 
 def _fault_of_form(plan: Plan, draft: Text, order: Order) -> str:

@@ -19,7 +19,7 @@ from whowrote.articles.text.bodies import clean, prepare_one
 from whowrote.articles.text.kinds import CODE, kind_named
 from whowrote.articles.text.matching import Layout
 from whowrote.articles.text.preparation import fitting_recipe, prepare
-from whowrote.articles.text.recipe import LeftOut, Recipe, Text, Way
+from whowrote.articles.text.recipe import TO_BE_WRITTEN_AGAIN, LeftOut, Recipe, Text, Way
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
 
@@ -127,7 +127,7 @@ class Plan:
                 f"{self.recipe.min_words} {most} words. Write from something else, or change the range under Prepare."
             )
         self.examples_for("")
-        written = {t.story for t in self.texts if t.source == source and t.left_out != LeftOut.FAILED}
+        written = {t.story for t in self.texts if t.source == source and t.left_out not in TO_BE_WRITTEN_AGAIN}
         return [order for story, order in self.all_orders.items() if story not in written]
 
     def examples_for(self, story: str) -> list[Order]:
@@ -208,6 +208,8 @@ class Plan:
             opening, rest = "", text.body
         if self._continues and not (opening and rest):
             return None
+        whole = units.unwrapped(opening + rest, self.kind)
+        opening, rest = whole[: len(opening)], whole[len(opening) :]
         return Order(text, opening, rest, Layout.of(rest, self.kind) if rest else self._borrowed_layout(text))
 
     def _has_material(self, text: Text) -> bool:
@@ -225,14 +227,16 @@ class Plan:
     def _split_at_boundary(self, text: Text, may_stay_human: bool) -> tuple[str, str]:
         """Before the audit's fixes, since the machine version goes through those as a whole."""
         language = self.pool.language
-        unfixed = prepare_one(text, replace(self.recipe, fixes=(), mark_opening=False), language)
-        places = [end for end in units.ends(unfixed.body, self.kind, language) if unfixed.body[end:].strip()]
+        unfixed = prepare_one(text, replace(self.recipe, fixes=()), language)
+        body = unfixed.body[unfixed.given :]
+        places = [end for end in units.ends(body, self.kind, language) if body[end:].strip()]
         if self.kind is CODE:
-            places = [line.end for line in units.lines(unfixed.body, self.kind)[:-1]]
+            head = units.function_head_end(body)
+            places = [line.end for line in units.lines(body, self.kind)[:-1] if line.end >= head]
         chance = random.Random(f"{self.options.seed} boundary {text.story}")
         if not places or (chance.random() < NEVER and may_stay_human):
             return "", ""
-        human, rest = units.split_at(unfixed.body, self.kind, chance.choice(places))
+        human, rest = units.split_at(body, self.kind, chance.choice(places))
         return clean(text, self.recipe, language)[0] + human, rest
 
     def _borrowed_layout(self, prompt: Text) -> Layout:

@@ -22,7 +22,7 @@ from generation.writing import SamplingChanged, Writer
 from whowrote.articles.layouts import source_name
 from whowrote.articles.models import NAME_LENGTH, Article, ArticleQuerySet, Pool
 from whowrote.articles.preparing import describe_pool, prepare_pool
-from whowrote.articles.text.recipe import HUMAN, LeftOut
+from whowrote.articles.text.recipe import HUMAN, TO_BE_WRITTEN_AGAIN, LeftOut
 from whowrote.endpoints.client import Endpoint
 from whowrote.endpoints.dialects import asked_of
 from whowrote.errors import Refusal
@@ -196,7 +196,7 @@ def _write_and_save(writer: Writer, orders: list[Order]) -> None:
         record = dataclasses.asdict(provenance) | {"settings": settings}
         with progress.saving():
             generator = claim_generator(pool, source, settings, writer.applied)
-            generator.articles.filter(key=draft.key, left_out=LeftOut.FAILED).delete()
+            generator.articles.filter(key=draft.key, left_out__in=TO_BE_WRITTEN_AGAIN).delete()
             article = Article.of(pool, replace(draft, generator_id=generator.pk), provenance=record)
             Article.objects.bulk_create([article], ignore_conflicts=True)
 

@@ -9,6 +9,7 @@ from typing import Any
 from generation.options import SMALL_MODEL, GenerationOptions
 from generation.planning import NEEDS, Plan
 from whowrote.articles.models import Pool
+from whowrote.articles.text.kinds import CODE
 from whowrote.articles.text.recipe import Recipe, Text, Way
 from whowrote.articles.text.sentences import count_words
 from whowrote.errors import Refusal
@@ -34,8 +35,10 @@ def forecast(plan: Plan, *, counted: bool = True) -> str:
     if plan.opening_words != former.opening_words and _marks_opening(plan):
         sentences.append(
             f"The model goes on from an opening of about {plan.opening_words} words, which participants see marked "
-            "as given in both classes. To remove it instead, untick Mark opening under Prepare."
+            "as given in both classes."
         )
+        if plan.kind is not CODE:
+            sentences.append("To remove it instead, untick Mark opening under Prepare.")
     elif plan.opening_words != former.opening_words:
         sentences.append(
             f"Every human article loses its opening, the first sentences that reach {plan.opening_words} words, "

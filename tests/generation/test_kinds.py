@@ -1,8 +1,10 @@
 """Each kind of text, from its import through generation and the audit to a trial page."""
 
 import ast
+import contextlib
 import random
 import re
+import textwrap
 
 import pytest
 from django.core.management import CommandError
@@ -13,6 +15,8 @@ from tests.making import command, make_pool, make_study, prose
 from tests.visitors import Visitor
 from whowrote.articles.auditing import audit_pool
 from whowrote.articles.preparing import change_kind
+from whowrote.articles.text.kinds import PROSE
+from whowrote.articles.text.showing import as_html
 from whowrote.errors import Refusal
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -159,3 +163,87 @@ def test_of_programs_that_are_too_long_the_nearest_is_kept(endpoint):
     command("generate", "pool", "--model", "mock", "--base-url", endpoint.url)
     ((_, made),) = versions(pool)
     assert made.body.count("total = 1") == 25
+
+
+def write(endpoint, answer, *options):
+    """`answer` gets the prompt's last part, which is the opening, and a source of chance."""
+    endpoint.answer = lambda request: completion(
+        answer(request["messages"][-1]["content"].partition("\n\n")[2], random.Random(request["seed"]))
+    )
+    return command("generate", "pool", "--model", "mock", "--base-url", endpoint.url, *options)
+
+
+@pytest.mark.parametrize("way", ["opening", "boundary"])
+@pytest.mark.parametrize("kind", ["prose", "verse", "dialogue"])
+@pytest.mark.parametrize(
+    "echo",
+    ["{opening}{new}", "“{opening}{new}”", "A Plain Title\n\nWell, {opening}{new}", "{last}{new}", "好的：\n\n{new}"],
+)
+def test_no_echo_or_heading_gets_into_the_machines_part(endpoint, echo, kind, way):
+    def answer(opening, chance):
+        gap = "" if opening.endswith("\n") else " "
+        last = " ".join(opening.split()[-5:])
+        return echo.format(opening=opening + gap, last=f"{last}\n", new=f"Zebras {kinds.WRITERS[kind](chance) * 3}")
+
+    pool = make_pool(kinds.rows_of(kind, 4), kind=kind)
+    write(endpoint, answer, "--prompt", way)
+    for options in ((), ("--tidy",)):
+        command("prepare", "pool", *options)
+        assert not pool.articles.exclude(left_out="").exists()
+        for human, made in versions(pool):
+            assert human.body.startswith(made.body[: made.boundary])
+            assert made.body[made.boundary :].lstrip().startswith("Zebras")
+
+
+def test_an_opening_that_comes_back_later_makes_a_text_unusable(endpoint):
+    make_pool(kinds.rows_of("prose", 1), kind="prose")
+    with pytest.raises(CommandError, match="repeats its opening"):
+        write(endpoint, lambda opening, chance: f"{prose(chance, 50)} {opening} {prose(chance, 400)}")
+
+
+def test_a_program_never_loses_its_opening(generated, endpoint):
+    pool = generated("code")
+    with pytest.raises(CommandError, match="can only be marked"):
+        command("prepare", "pool", "--no-mark-opening")
+    command("generate", "pool", "--model", "other", "--base-url", endpoint.url, "--prompt", "rewrite")
+    command("audit", "pool", "--fix")
+    assert [len(ast.parse(article.body).body) for article in pool.articles.usable()] == [1] * 24
+
+
+def test_a_program_keeps_the_function_that_it_calls(endpoint):
+    pool = make_pool(kinds.rows_of("code", 1), kind="code")
+    helper = "def helper(x):\n" + "    x = x + 1\n" * 20 + "    return x"
+    write(endpoint, lambda *_: f"    return helper(items)\n\n\n{helper}\n\n\ndef unused():\n    pass")
+    ((_, made),) = versions(pool)
+    assert made.body.endswith(helper)
+
+
+def test_wrapped_lines_are_no_paragraphs_and_the_audit_names_them(generated):
+    chance = random.Random(1)
+    rows = [{"source": "human", "body": textwrap.fill(prose(chance), 60)} for _ in range(20)]
+    pool = generated("prose", rows=rows)
+    assert {as_html(each.body, each.given, PROSE).count("<p>") for each in pool.articles.all()} == {1}
+    assert [finding.cue for finding in audit_pool(pool).findings] == ["wrapped lines"]
+    command("audit", "pool", "--fix")
+    assert not pool.articles.filter(body__contains="\n").exists()
+
+
+@pytest.mark.parametrize("way", ["opening", "boundary"])
+def test_a_version_of_an_opening_that_was_edited_is_written_again(generated, endpoint, way):
+    pool = generated("prose", "--prompt", way)
+    human, made = versions(pool)[0]
+    pool.articles.filter(pk=human.pk).update(original=f"Redacted {human.original.partition(' ')[2]}")
+    command("prepare", "pool")
+    assert not pool.articles.usable().filter(story=human.story).exists()
+
+    command("generate", "pool", "--model", "mock", "--base-url", endpoint.url, "--prompt", way)
+    assert pool.articles.usable().get(key=made.key).body.startswith("Redacted ")
+
+
+def test_no_fix_empties_texts_without_sentence_ends(endpoint):
+    rows = [row | {"body": row["body"].rstrip("!")} for row in kinds.rows_of("short", 20)]
+    pool = make_pool(rows, kind="prose")
+    write(endpoint, lambda _, chance: prose(chance, 40), "--prompt", "rewrite")
+    with contextlib.suppress(CommandError):
+        command("audit", "pool", "--fix")
+    assert len(versions(pool)) == 20

@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                     ("a duplicate", "a duplicate"),
                     ("copied from a human text", "copied from a human text"),
                     ("not in the form of its kind", "not in the form of its kind"),
+                    ("its human opening was edited", "its human opening was edited"),
                     ("its story lost the other class", "its story lost the other class"),
                 ],
                 max_length=40,

@@ -56,19 +56,22 @@ def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
         left_out = left_out or LeftOut.FORM
 
     # A machine's own first words were not given to it.
-    is_given = not text.is_machine or bool(text.continues)
-    prepared = replace(text, body=body, given=len(shown_opening) if is_given else 0, left_out=left_out)
-    return with_body(prepared, fixed or cased)
-
-
-def with_body(text: Text, body: str) -> Text:
-    """With its given opening and its boundary where they now lie. It is left out if only they remain."""
-    given = place_after(text.body, text.given, body) if text.given else 0
+    given = len(shown_opening) if text.continues or not text.is_machine else 0
     boundary = None
     if text.original_boundary is not None:
         boundary = place_after(text.original, text.original_boundary, body)
     elif text.way == Way.BOUNDARY:
-        boundary = place_after(f"{text.continues} {text.original}", len(text.continues) + 1, body)
+        removed = len(opening) - len(shown_opening)
+        boundary = min(len(body), max(0, len(_tidied_opening(text.continues, recipe)) - removed))
+    elif text.continues and given:
+        boundary = given
+    return with_body(replace(text, body=body, given=given, boundary=boundary, left_out=left_out), fixed or cased)
+
+
+def with_body(text: Text, body: str) -> Text:
+    """With its given opening and its boundary where they now lie. It is left out if only they remain."""
+    given = place_after(text.body, text.given, body)
+    boundary = None if text.boundary is None else place_after(text.body, text.boundary, body)
 
     had_machine_part = text.is_machine and text.original_boundary != len(text.original)
     emptied = given >= len(body) or (had_machine_part and boundary == len(body))
@@ -80,6 +83,8 @@ def _own_news(text: Text, recipe: Recipe) -> str:
     body = marks.mend(text.original) if recipe.tidy else text.original
     if recipe.boilerplate:
         body = marks.strip_boilerplate(body, [text.headline, text.subheading, text.continues])
+    if text.way == Way.BOUNDARY:
+        body = marks.without_echo(body, text.continues).strip()
     return marks.flatten(body) if recipe.tidy else body
 
 
@@ -90,7 +95,10 @@ def _own_words(text: Text, recipe: Recipe, language: str) -> str:
         body = marks.strip_chatter(body, [text.headline, text.subheading], is_code=kind is CODE)
     if text.way and kind is not CODE:
         body = marks.without_markdown(marks.TITLE.sub("", body))
-    body = _tidied(units.trimmed(marks.without_echo(body, text.continues)), recipe)
+        body = marks.without_echo(marks.QUOTED.sub(r"\1", body), text.continues)
+    elif text.way:
+        body = marks.without_exact_echo(body, text.continues)
+    body = _tidied(units.trimmed(body), recipe)
     if text.aim_layout:
         return matched(body, Layout.read(text.aim_layout), kind, language, _tidied_opening(text.continues, recipe))
     return body

@@ -8,11 +8,10 @@ from whowrote.articles.text.fixes import Fix
 from whowrote.articles.text.kinds import CODE, DIALOGUE, NEWS, PROSE, SHORT, VERSE, Kind
 from whowrote.articles.text.recipe import Text
 from whowrote.articles.text.sentences import is_finished
-from whowrote.articles.text.units import parse_python
+from whowrote.articles.text.units import parse_python, unwrapped
 
 LONG_PROSE = (NEWS, PROSE)
-RUNNING_TEXT = (*LONG_PROSE, SHORT)
-WORDS = (*RUNNING_TEXT, VERSE, DIALOGUE)
+WORDS = (*LONG_PROSE, SHORT, VERSE, DIALOGUE)
 ALL = (*WORDS, CODE)
 
 
@@ -24,7 +23,9 @@ class Cue(NamedTuple):
 
 
 CUES = [
-    Cue("line breaks", lambda t: "\n" in t.body, Fix.LINE_BREAKS, RUNNING_TEXT),
+    Cue("line breaks", lambda t: "\n" in t.body, Fix.LINE_BREAKS, (NEWS,)),
+    Cue("line breaks", lambda t: "\n" in unwrapped(t.body, PROSE), Fix.LINE_BREAKS, (PROSE, SHORT)),
+    Cue("wrapped lines", lambda t: unwrapped(t.body, PROSE) != t.body, Fix.WRAPPED_LINES, (PROSE, SHORT)),
     Cue("a single line", lambda t: "\n" not in t.body, Fix.SINGLE_LINES, (VERSE, DIALOGUE, CODE)),
     Cue("curly quotes", lambda t: marks.CURLY_QUOTES.search(t.body), Fix.CURLY_QUOTES, WORDS),
     Cue("angle quotes", lambda t: marks.ANGLE_QUOTES.search(t.body), Fix.ANGLE_QUOTES, WORDS),
@@ -52,7 +53,8 @@ CUES = [
     Cue("refusal", lambda t: marks.REFUSAL.match(t.body), Fix.REFUSALS, ALL),
     Cue("dateline", lambda t: marks.DATELINE.match(t.body) or marks.AGENCY.search(t.body), Fix.DATELINES, LONG_PROSE),
     Cue("echoed headline", lambda t: marks.echo_length(t.body, t.headline), Fix.ECHOED_HEADLINES, WORDS),
-    Cue("an opening marked as given", lambda t: t.given, Fix.OPENINGS, ALL),
+    Cue("an opening marked as given", lambda t: t.given, Fix.OPENINGS, WORDS),
+    Cue("an opening marked as given", lambda t: t.given, Fix.UNMARKED, (CODE,)),
     Cue("headline", lambda t: t.headline, Fix.HEADLINES, ALL),
     Cue("subheading", lambda t: t.subheading, Fix.SUBHEADINGS, ALL),
 ]

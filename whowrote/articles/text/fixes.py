@@ -23,6 +23,7 @@ class Fix(StrEnum):
     PREAMBLES = "preambles"
     ECHOED_HEADLINES = "echoed-headlines"
     DATELINES = "datelines"
+    WRAPPED_LINES = "wrapped-lines"
     LINE_BREAKS = "line-breaks"
     CURLY_QUOTES = "curly-quotes"
     ANGLE_QUOTES = "angle-quotes"
@@ -42,6 +43,7 @@ class Fix(StrEnum):
     SUBHEADINGS = "subheadings"
     REFUSALS = "refusals"
     SINGLE_LINES = "single-lines"
+    UNMARKED = "unmarked"
     BROKEN_PROGRAMS = "broken-programs"
     COPIES = "copies"
     DUPLICATES = "duplicates"
@@ -62,6 +64,7 @@ WHAT_EACH_DOES = {
     Fix.PREAMBLES: "Remove a chatbot's preamble and sign-off",
     Fix.ECHOED_HEADLINES: "Remove a headline that the text repeats",
     Fix.DATELINES: "Remove datelines and agency credits",
+    Fix.WRAPPED_LINES: "Join lines that were only wrapped",
     Fix.LINE_BREAKS: "Make each text one paragraph",
     Fix.CURLY_QUOTES: "Straighten curly quotes",
     Fix.ANGLE_QUOTES: "Straighten angle quotes",
@@ -81,6 +84,7 @@ WHAT_EACH_DOES = {
     Fix.SUBHEADINGS: "Show participants no subheadings",
     Fix.REFUSALS: "Leave out refusals",
     Fix.SINGLE_LINES: "Leave out texts of a single line",
+    Fix.UNMARKED: "Leave out machine texts without a marked opening",
     Fix.BROKEN_PROGRAMS: "Leave out programs that do not parse as Python",
     Fix.COPIES: "Leave out machine texts that copy a human text",
     Fix.DUPLICATES: "Leave out duplicates",
@@ -103,7 +107,9 @@ class Body(NamedTuple):
 def _without_unfinished_sentence(body: Body) -> str:
     if is_finished(body.text):
         return body.text
-    return body.text[: max(sentence_ends(body.text, body.language), default=0)]
+    # Outside news, a text may well have no sentence end at all.
+    whole = len(body.text) if body.kind.as_written else 0
+    return body.text[: max(sentence_ends(body.text, body.language), default=whole)]
 
 
 REWORDINGS: dict[Fix, Callable[[Body], str]] = {
@@ -116,6 +122,7 @@ REWORDINGS: dict[Fix, Callable[[Body], str]] = {
     Fix.PREAMBLES: lambda body: marks.SIGN_OFF.sub("", marks.PREAMBLE.sub("", body.text)),
     Fix.ECHOED_HEADLINES: lambda body: body.text[marks.echo_length(body.text, body.headline) :],
     Fix.DATELINES: lambda body: marks.AGENCY.sub("", marks.DATELINE.sub("", body.text)),
+    Fix.WRAPPED_LINES: lambda body: units.unwrapped(body.text, body.kind),
     Fix.LINE_BREAKS: lambda body: LINE_BREAK.sub(" ", body.text),
     Fix.CURLY_QUOTES: lambda body: marks.with_straight_quotes(body.text),
     Fix.ANGLE_QUOTES: lambda body: marks.ANGLE_QUOTES.sub('"', body.text),

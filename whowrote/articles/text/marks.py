@@ -56,6 +56,10 @@ DATELINE = regex.compile(
 AGENCY = regex.compile(r"(?<=[.!?\"'”]\s{0,3})(?:/\p{L}[\p{L}/]{1,24}/|\(\p{Lu}\p{L}{1,12}\))\s*\Z")
 FENCED = regex.compile(r"^```[\w+#-]*[^\S\n]*\n(.*?)(?:^```|\Z)", regex.M | regex.S)
 TITLE = regex.compile(r"\A\s*(?:#{1,6}[ \t]+[^\n]{1,100}|\*\*[^\n*]{1,100}\*\*|Title:[^\n]{1,100})[^\S\n]*\n")
+QUOTED = regex.compile(r'\A\s*["“«]([^"“”«»]*)["”»]\s*\Z')
+ECHO_WORDS = 4
+ECHO_SLACK = 100
+"""Characters, such as those of a title, by which an echo may end later than the opening does."""
 STOCK_WORDS = 2
 
 
@@ -170,6 +174,17 @@ def without_fence(text: str) -> str:
 
 
 def without_echo(text: str, opening: str) -> str:
-    """Without the opening, if the text repeats it before it goes on."""
+    """What follows the opening's last words, if the text repeats them about where the opening would end or before."""
+    words = tokens(opening)
+    if len(words) < ECHO_WORDS:
+        return without_exact_echo(text, opening)
+    last_words = regex.compile(r"\W*".join(map(regex.escape, words[-ECHO_WORDS:])) + r"[^\w\s]*", regex.I)
+    reach = len(opening) + ECHO_SLACK
+    ends = [found.end() for found in last_words.finditer(text, 0, reach + len(opening))]
+    end = min(ends, key=lambda end: abs(end - len(opening)), default=0)
+    return text[end:] if end <= reach else text
+
+
+def without_exact_echo(text: str, opening: str) -> str:
     repeated = regex.match(r"\s*" + r"\s+".join(map(regex.escape, opening.split())) + r"(?!\w)", text)
     return text[repeated.end() :] if opening.strip() and repeated else text

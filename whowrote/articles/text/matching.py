@@ -7,11 +7,12 @@ from itertools import accumulate
 import regex
 
 from whowrote.articles.text import units
-from whowrote.articles.text.kinds import Kind, Unit
+from whowrote.articles.text.kinds import DIALOGUE, Kind, Unit
 from whowrote.articles.text.sentences import count_words, is_finished, sentence_ends
 
 STORED_LINE = regex.compile(r"(\s*)(\d+)")
-DEFINITION = regex.compile(r"^(?:def|class) (\w+)", regex.M)
+DEFINITION = regex.compile(r"^(?:def|class|function|func|fn) (\w+)", regex.M)
+TITLE_WORDS = 8
 LINES_OFF = 0.25
 """How far a poem or a dialogue may be from its human text's number of lines, in order to end on a sentence."""
 
@@ -53,11 +54,12 @@ class Layout:
 
 
 def matched(text: str, layout: Layout, kind: Kind, language: str, opening: str) -> str:
-    """Only white space changes, and the end is cut. `opening` is what the text goes on from, if anything."""
+    """Only white space changes, and a heading and the end are cut. `opening` is what the text goes on from."""
     if not text.strip():
         return ""
     if kind.unit is Unit.DEFINITION:
         return _matched_code(text, layout, kind, language, opening)
+    text = units.unwrapped(_without_heading(text, layout, kind), kind)
     if kind.unit is Unit.LINE:
         return _matched_lines(text, layout, kind)
     return _matched_paragraphs(text.strip(), layout, kind, language)
@@ -95,9 +97,27 @@ def _matched_lines(text: str, layout: Layout, kind: Kind) -> str:
 def _matched_code(text: str, layout: Layout, kind: Kind, language: str, opening: str) -> str:
     if opening.endswith("\n") and layout.gaps[0] and not text[0].isspace():
         text = _indented_rest(text, layout.gaps[0], kind, language, opening)
-    places = list(units.ends(text, kind, language))
+    places = [end for end in units.ends(text, kind, language) if not _needs(text[:end], text[end:])]
     parsing = [end for end in places if units.parse_python(opening + text[:end])]
     return text[: _nearest(text, parsing or places, sum(layout.words))] if places else ""
+
+
+def _needs(kept: str, rest: str) -> bool:
+    """Whether the code that is kept names something that the rest defines."""
+    only_in_the_rest = set(DEFINITION.findall(rest)) - set(DEFINITION.findall(kept))
+    return bool(only_in_the_rest & set(regex.findall(r"\w+", kept)))
+
+
+def _without_heading(text: str, layout: Layout, kind: Kind) -> str:
+    """Without a title or a preamble in any language, unless the human text too starts with a short line set apart."""
+    first, *rest = regex.split(r"\n\s*\n", text.strip(), maxsplit=1)
+    if not rest or "\n" in first:
+        return text
+    is_preamble = first.rstrip().endswith((":", "："))
+    is_short = count_words(first) <= TITLE_WORDS
+    is_title = is_short and first.rstrip()[-1].isalnum() and kind is not DIALOGUE
+    starts_so = len(layout.words) > 1 and layout.words[0] <= TITLE_WORDS and layout.gaps[1].count("\n") > 1
+    return rest[0] if (is_preamble or is_title) and not (is_short and starts_so) else text
 
 
 def _indented_rest(text: str, indentation: str, kind: Kind, language: str, opening: str) -> str:

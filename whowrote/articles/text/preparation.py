@@ -20,6 +20,11 @@ def prepare(
         tick(index / len(texts))
         prepared.append(prepare_one(text, recipe, language))
     _mark_shared_openings(prepared)
+    _leave_out_stale(prepared)
+    if Fix.UNMARKED in recipe.fixes:
+        for text in _usable(prepared):
+            if text.is_machine and not text.given:
+                text.left_out = LeftOut.FORM
     if recipe.matches_lengths:
         _match_lengths(prepared, recipe, language)
     if recipe.duplicates or Fix.COPIES in recipe.fixes:
@@ -101,6 +106,24 @@ def _mark_shared_openings(texts: Sequence[Text]) -> None:
         opening = openings.get(text.story, "")
         if text.is_machine and not text.way and text.body.startswith(opening) and len(text.body) > len(opening):
             text.given = len(opening)
+
+
+def _leave_out_stale(texts: Sequence[Text]) -> None:
+    """Machine texts that show human words which their story no longer has. Generating writes them again."""
+    showing = [text for text in _usable(texts) if text.continues and text.boundary]
+    stories = {text.story for text in showing}
+    humans: dict[str, list[str]] = defaultdict(list)
+    for text in texts:
+        if text.story in stories and not text.is_machine:
+            humans[text.story] += [_words_of(text.original), _words_of(text.body)]
+    for text in showing:
+        forms = (_words_of(text.continues), _words_of(text.body[: text.boundary]))
+        if text.story in humans and not any(form in human for form in forms for human in humans[text.story]):
+            text.left_out = LeftOut.STALE
+
+
+def _words_of(text: str) -> str:
+    return f" {' '.join(tokens(text))} "
 
 
 def _match_lengths(texts: list[Text], recipe: Recipe, language: str) -> None:

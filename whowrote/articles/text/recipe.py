@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from whowrote.articles.text.fixes import Fix
-from whowrote.articles.text.kinds import NEWS, Kind, kind_named
+from whowrote.articles.text.kinds import CODE, NEWS, Kind, kind_named
 from whowrote.errors import Refusal
 from whowrote.options import option
 
@@ -21,20 +21,28 @@ class LeftOut(StrEnum):
     DUPLICATE = "a duplicate"
     COPIED = "copied from a human text"
     FORM = "not in the form of its kind"
+    STALE = "its human opening was edited"
     STORY = "its story lost the other class"
 
 
 STANDING = (LeftOut.BY_HAND, LeftOut.FAILED)
 """Reasons that no recipe takes back."""
+TO_BE_WRITTEN_AGAIN = (LeftOut.FAILED, LeftOut.STALE)
 
 
 @dataclass(frozen=True)
 class RecipeOptions:
-    min_words: int = option(100, least=0, main=True, label="Fewest words", help="Shorter texts are left out.")
-    max_words: int = option(
-        150, least=0, main=True, label="Most words", help="Longer texts are cut at a sentence end. 0: no cut."
+    min_words: int = option(
+        100, least=0, main=True, label="Fewest words", help="Shorter texts are left out. Outside news it starts at 0."
     )
-    tidy: bool = option(True, main=True, help="Even out white space, quotes, dashes, Markdown and broken characters.")
+    max_words: int = option(
+        150, least=0, main=True, label="Most words", help="Longer texts are cut. 0: no cut, as at first outside news."
+    )
+    tidy: bool = option(
+        True,
+        main=True,
+        help="Even out white space, quotes, dashes, Markdown and broken characters. Outside news it starts off.",
+    )
     boilerplate: bool = option(
         True,
         main=True,
@@ -51,7 +59,9 @@ class RecipeOptions:
     lower_case: bool = option(False, help="Put every text in small letters, as when one class has no capitals.")
     hide_headlines: bool = option(False, help="Show participants no headlines, as when only one class has them.")
     opening_words: int = option(0, least=0, help="The opening is the first sentences, up to at least this many words.")
-    mark_opening: bool = option(False, help="Show the opening as given, in both classes. Otherwise it is removed.")
+    mark_opening: bool = option(
+        False, help="Show the opening as given, in both classes. Otherwise it is removed, as at first in news."
+    )
     stock_phrase: tuple[str, ...] = option(
         (), label="Stock phrases", help="Remove sentences that start with the same two words as this."
     )
@@ -65,6 +75,11 @@ class RecipeOptions:
 class Recipe(RecipeOptions):
     fixes: tuple[str, ...] = option((), help="The audit's fixes that are in force.")
     kind: str = option(NEWS.name, help="Of the pool's texts.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.text_kind is CODE and self.opening_words and not self.marks_opening:
+            raise Refusal("A program without its opening would be broken, so in code the opening can only be marked.")
 
     @property
     def text_kind(self) -> Kind:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from whowrote.articles.text.kinds import CODE, DIALOGUE, VERSE, Kind
+from whowrote.articles.text.kinds import CODE, DIALOGUE, VERSE, Kind, Unit
 from whowrote.articles.text.units import Span, lines
 
+SPACING = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 SPEAKER = re.compile(r"(?:[^\s:]{1,20} ){0,2}[^\s:]{1,20}(?::(?=\s)|：)")
 
 
@@ -15,8 +16,10 @@ def as_html(body: str, given: int, kind: Kind) -> str:
 
     def marked(start: int, end: int) -> str:
         middle = max(start, min(given, end))
-        rest = escape(body[middle:end])
-        return f'<span class="given">{escape(body[start:middle])}</span>{rest}' if middle > start else rest
+        opening, rest = (escape(part) for part in (body[start:middle], body[middle:end]))
+        html = f'<span class="given">{opening}</span>{rest}' if opening else rest
+        # A reader does not see how prose was spaced or wrapped, so the page must not tell.
+        return SPACING.sub(" ", html) if kind.unit is Unit.SENTENCE else html
 
     if kind is CODE:
         return f'<pre class="code" dir="ltr" tabindex="0">{marked(0, len(body))}</pre>'

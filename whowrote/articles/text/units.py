@@ -15,8 +15,9 @@ LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
 WORD = regex.compile(rf"[{DENSE}{RUNNING}]\p{{M}}*|[^\s{DENSE}{RUNNING}]+")
 BEFORE_DEFINITION = regex.compile(r"\S(?=[^\S\n]*\n\s*\n(?!(?:else|elif|except|finally|end)\b)[^\s})\]])")
 LEADING_EMPTY_LINES = regex.compile(r"\A\s*\n")
+BEFORE_NEXT_LINE = regex.compile(r"^([^\S\n]*\S.*)\n(?=[^\S\n]*\S)", regex.M)
 WRAPPED_LINE = 40
-"""A line of prose with this many characters that ends in mid-sentence was only wrapped."""
+"""A shorter line is a heading or an item of a list, sooner than a wrapped one."""
 
 
 class Span(NamedTuple):
@@ -31,24 +32,25 @@ def trimmed(text: str) -> str:
 
 def lines(text: str, kind: Kind) -> list[Span]:
     """Its paragraphs, verses, turns or lines of code."""
-    may_be_wrapped = kind.as_written and kind.unit is Unit.SENTENCE
-    found: list[Span] = []
-    previous = ""
-    for line in LINE.finditer(text):
-        follows_at_once = bool(found) and text.count("\n", found[-1].end, line.start()) == 1
-        if may_be_wrapped and follows_at_once and len(previous) >= WRAPPED_LINE and not is_finished(previous):
-            found[-1] = Span(found[-1].start, line.end())
-        else:
-            found.append(Span(*line.span()))
-        previous = line[0]
-    return found
+    return [Span(*line.span()) for line in LINE.finditer(unwrapped(text, kind))]
+
+
+def unwrapped(text: str, kind: Kind) -> str:
+    """Of the same length. Where prose mostly breaks its long lines in mid-sentence, only empty lines count."""
+    if not (kind.as_written and kind.unit is Unit.SENTENCE):
+        return text
+    broken = [line for line in BEFORE_NEXT_LINE.findall(text) if len(line) >= WRAPPED_LINE]
+    wrapped = sum(1 for line in broken if not is_finished(line))
+    if not wrapped or 2 * wrapped < len(broken):
+        return text
+    return BEFORE_NEXT_LINE.sub(r"\1 ", text)
 
 
 def ends(text: str, kind: Kind, language: str) -> Iterator[int]:
     """Where each sentence, line or definition ends. News must end on a finished sentence, and other kinds need not."""
     last = len(text.rstrip())
     if kind.unit is Unit.SENTENCE:
-        found = sentence_ends(text, language)
+        found = sentence_ends(unwrapped(text, kind), language)
     elif kind.unit is Unit.LINE:
         found = (line.end for line in lines(text, kind))
     else:
@@ -117,7 +119,7 @@ def _cutting_places(text: str, kind: Kind, language: str) -> Iterator[int]:
 
 def _short_opening_end(text: str, kind: Kind, language: str, words: int) -> int:
     """At most half of the text, so that there is something left to judge. Of a function, all but its statements."""
-    if kind.unit is Unit.DEFINITION and (end := _function_head_end(text, kind)):
+    if kind.unit is Unit.DEFINITION and (end := function_head_end(text)):
         return end
 
     half = count_words(text) / 2
@@ -138,7 +140,7 @@ def _short_opening_end(text: str, kind: Kind, language: str, words: int) -> int:
     return each_word[taken - 1] if len(each_word) > 1 else 0
 
 
-def _function_head_end(text: str, kind: Kind) -> int:
+def function_head_end(text: str) -> int:
     """Where the signature and the docstring of the first Python function end. 0 if there is none."""
     module = parse_python(text)
     functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)] if module else []
