@@ -24,7 +24,7 @@ from tests.sites.running import Site
 from tests.visitors import Visitor
 
 COMMANDS = [
-    "import_articles pool articles.csv",
+    "import_articles pool articles.csv --kind news",
     "prepare pool",
     "audit pool",
     "import_scores pool scores.csv",
@@ -110,7 +110,7 @@ def measure(site, times):
         seconds, response = timed(partial(client.get, path, follow_redirects=True))
         assert response.status_code == 200, path
         yield f"`{path}`", f"{seconds:.2f} s" + ", then a job" * bool(response.history)
-    site.api("POST", "pools", json={"name": "second"})
+    site.api("POST", "pools", json={"name": "second", "kind": "news"})
     for path, given in POSTS.items():
         body = {"json": given} if isinstance(given, dict) else {"files": {"file": (site.folder / given).read_bytes()}}
         seconds, answer = timed(partial(site.api, "POST", path, timeout=600, **body))

@@ -57,14 +57,7 @@ def prepare_one(text: Text, recipe: Recipe, language: str) -> Text:
 
     # A machine's own first words were not given to it.
     given = len(shown_opening) if text.continues or not text.is_machine else 0
-    boundary = None
-    if text.original_boundary is not None:
-        boundary = place_after(text.original, text.original_boundary, body)
-    elif text.way == Way.BOUNDARY:
-        removed = len(opening) - len(shown_opening)
-        boundary = min(len(body), max(0, len(_tidied_opening(text.continues, recipe)) - removed))
-    elif text.continues and given:
-        boundary = given
+    boundary = _boundary(text, recipe, body, removed=len(opening) - len(shown_opening))
     return with_body(replace(text, body=body, given=given, boundary=boundary, left_out=left_out), fixed or cased)
 
 
@@ -77,6 +70,16 @@ def with_body(text: Text, body: str) -> Text:
     emptied = given >= len(body) or (had_machine_part and boundary == len(body))
     left_out = text.left_out or (LeftOut.LENGTH if emptied else "")
     return replace(text, body=body, given=given, boundary=boundary, left_out=left_out)
+
+
+def _boundary(text: Text, recipe: Recipe, body: str, removed: int) -> int | None:
+    """In a body that has lost so many characters of its opening, and has not been through the fixes."""
+    if text.original_boundary is not None:
+        return place_after(text.original, text.original_boundary, body)
+    human = len(_tidied_opening(text.continues, recipe)) - removed
+    if text.way == Way.BOUNDARY:
+        return min(len(body), max(0, human))
+    return human if human > 0 else None
 
 
 def _own_news(text: Text, recipe: Recipe) -> str:

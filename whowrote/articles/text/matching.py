@@ -59,7 +59,7 @@ def matched(text: str, layout: Layout, kind: Kind, language: str, opening: str) 
         return ""
     if kind.unit is Unit.DEFINITION:
         return _matched_code(text, layout, kind, language, opening)
-    text = units.unwrapped(_without_heading(text, layout, kind), kind)
+    text = units.unwrapped(_without_heading(text, layout, kind, opening), kind)
     if kind.unit is Unit.LINE:
         return _matched_lines(text, layout, kind)
     return _matched_paragraphs(text.strip(), layout, kind, language)
@@ -108,12 +108,15 @@ def _needs(kept: str, rest: str) -> bool:
     return bool(only_in_the_rest & set(regex.findall(r"\w+", kept)))
 
 
-def _without_heading(text: str, layout: Layout, kind: Kind) -> str:
+def _without_heading(text: str, layout: Layout, kind: Kind, opening: str) -> str:
     """Without a title or a preamble in any language, unless the human text too starts with a short line set apart."""
     first, *rest = regex.split(r"\n\s*\n", text.strip(), maxsplit=1)
     if not rest or "\n" in first:
         return text
     is_preamble = first.rstrip().endswith((":", "："))
+    if is_preamble and opening:
+        return rest[0]
+
     is_short = count_words(first) <= TITLE_WORDS
     is_title = is_short and first.rstrip()[-1].isalnum() and kind is not DIALOGUE
     starts_so = len(layout.words) > 1 and layout.words[0] <= TITLE_WORDS and layout.gaps[1].count("\n") > 1
