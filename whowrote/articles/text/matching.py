@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import regex
 
@@ -13,6 +13,8 @@ from whowrote.articles.text.sentences import count_words, is_finished, sentence_
 STORED_LINE = regex.compile(r"(\s*)(\d+)")
 DEFINITION = regex.compile(r"^(?:def|class|function|func|fn) (\w+)", regex.M)
 TITLE_WORDS = 8
+PLACES_TRIED = 20
+"""For a cut that leaves a program which parses."""
 LINES_OFF = 0.25
 """How far a poem or a dialogue may be from its human text's number of lines, in order to end on a sentence."""
 
@@ -74,14 +76,14 @@ def _matched_paragraphs(text: str, layout: Layout, kind: Kind, language: str) ->
         places = stops
     else:
         places = [*stops, len(text)]
-    text = text[: _nearest(text, places, aim)]
+    text = text[: _by_nearness(text, places, aim)[0]]
 
     breaks = [line.end for line in units.lines(text, kind)][:-1]
     if len(breaks) != len(layout.words) - 1:
-        inner = [stop for stop in stops if stop < len(text)]
+        inner = _words_before(text, [stop for stop in stops if stop < len(text)])
         scale = count_words(text) / aim
         wanted = accumulate(layout.words[:-1] if inner else ())
-        breaks = sorted({_nearest(text, inner, words * scale) for words in wanted})
+        breaks = sorted({min(inner, key=lambda stop: abs(inner[stop] - words * scale)) for words in wanted})
     paragraphs = (text[start:end] for start, end in zip([0, *breaks], [*breaks, len(text)], strict=True))
     return layout.fill([" ".join(paragraph.split()) for paragraph in paragraphs])
 
@@ -97,9 +99,11 @@ def _matched_lines(text: str, layout: Layout, kind: Kind) -> str:
 def _matched_code(text: str, layout: Layout, kind: Kind, language: str, opening: str) -> str:
     if opening.endswith("\n") and layout.gaps[0] and not text[0].isspace():
         text = _indented_rest(text, layout.gaps[0], kind, language, opening)
-    places = [end for end in units.ends(text, kind, language) if not _needs(text[:end], text[end:])]
-    parsing = [end for end in places if units.parse_python(opening + text[:end])]
-    return text[: _nearest(text, parsing or places, sum(layout.words))] if places else ""
+    places = _by_nearness(text, list(units.ends(text, kind, language)), sum(layout.words))
+    self_contained = (end for end in places if not _needs(text[:end], text[end:]))
+    nearest = list(islice(self_contained, PLACES_TRIED))
+    parsing = (end for end in nearest if units.parse_python(opening + text[:end]))
+    return text[: next(parsing, nearest[0])] if nearest else ""
 
 
 def _needs(kept: str, rest: str) -> bool:
@@ -133,8 +137,12 @@ def _indented_rest(text: str, indentation: str, kind: Kind, language: str, openi
     return whole if units.parse_python(opening + whole) else indentation + text
 
 
-def _nearest(text: str, places: list[int], words: float) -> int:
-    """Of the places in the text, the one that has nearest to that many words before it."""
+def _by_nearness(text: str, places: list[int], words: float) -> list[int]:
+    """The places in the text, first the one that has nearest to that many words before it."""
+    counts = _words_before(text, places)
+    return sorted(places, key=lambda place: abs(counts[place] - words))
+
+
+def _words_before(text: str, places: list[int]) -> dict[int, int]:
     pieces = (text[start:end] for start, end in zip([0, *places], places, strict=False))
-    counts = accumulate(map(count_words, pieces))
-    return min(zip(places, counts, strict=True), key=lambda place: abs(place[1] - words))[0]
+    return dict(zip(places, accumulate(map(count_words, pieces)), strict=True))

@@ -5,6 +5,8 @@ from difflib import SequenceMatcher
 import regex
 
 WORD = regex.compile(r"\w+")
+CONTEXT_WORDS = 200
+"""Beyond the place. Comparing the whole of a long text would take minutes."""
 
 
 def place_after(before: str, place: int, after: str) -> int:
@@ -13,7 +15,9 @@ def place_after(before: str, place: int, after: str) -> int:
         return place
     old, new = list(WORD.finditer(before)), list(WORD.finditer(after))
     first_part = sum(1 for word in old if word.start() < place)
-    matcher = SequenceMatcher(None, [word[0].casefold() for word in old], [word[0].casefold() for word in new], False)
+    reach = first_part + CONTEXT_WORDS
+    old_words, new_words = ([word[0].casefold() for word in words[:reach]] for words in (old, new))
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
 
     surviving = 0
     for old_start, new_start, size in matcher.get_matching_blocks():
