@@ -40,6 +40,15 @@ class GenerationOptions:
         "auto",
         main=True,
         label="Write from",
+        wordings={
+            "auto": "Auto",
+            "headline": "The headline",
+            "opening": "The opening",
+            "rewrite": "The text, rewritten",
+            "polish": "The text, polished",
+            "task": "A task in a column",
+            "boundary": "A random place, taking over",
+        },
         help="Auto takes the task or the headline if every article has one, else the opening.",
     )
     temperature: tuple[Annotated[float, Interval(ge=0, le=2)], ...] = option(
