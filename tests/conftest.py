@@ -1,9 +1,11 @@
+import contextlib
 import os
 from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group, User
 from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -12,6 +14,7 @@ from experiments.models import Study
 from tests import making
 from tests.endpoints import MockEndpoint
 from tests.sites.running import Site
+from whowrote.jobs import running
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M"
 
@@ -46,6 +49,17 @@ def _no_keys_or_counts(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "WHOWROTE_ENDPOINTS"):
         monkeypatch.setenv(name, "")
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _no_renewing_in_a_transaction(monkeypatch):
+    """Another thread cannot see a job that a test has not committed, and would take its lease for lost."""
+    renewing = running._renewing
+
+    def if_committed(progress):
+        return contextlib.nullcontext() if connection.in_atomic_block else renewing(progress)
+
+    monkeypatch.setattr(running, "_renewing", if_committed)
 
 
 @pytest.fixture

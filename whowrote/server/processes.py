@@ -109,6 +109,8 @@ def _start(module: list[str], environment: Mapping[str, str]) -> "subprocess.Pop
 def running_site(host: str, port: int) -> Iterator[SiteProcesses]:
     """Ctrl-C or a termination signal ends the block quietly and stops every child."""
     site = SiteProcesses(host, port)
+    # A shell starts a background command with Ctrl-C ignored, yet the children would still stop on it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         site.start_web()
