@@ -19,7 +19,7 @@ from whowrote.articles.text.kinds import PROSE
 from whowrote.articles.text.showing import as_html
 from whowrote.errors import Refusal
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.same_everywhere]
 
 
 def chatbot(kind):

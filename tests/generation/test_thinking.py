@@ -12,7 +12,7 @@ from tests.endpoints import completion
 from tests.making import article_rows, command, make_pool, prose
 from whowrote.articles.models import Article
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.same_everywhere]
 
 REASONING = "Hm, so they want news. " * 14
 ANSWER = prose(random.Random(77), 70, True)

@@ -12,7 +12,7 @@ from tests.saving import LONG, workbook
 from whowrote.articles.models import Article, Pool
 from whowrote.errors import Refusal
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.same_everywhere]
 
 HUMAN = ["--source", "human"]
 TWO_TABLES = workbook(
