@@ -65,7 +65,7 @@ def test_from_a_file_to_the_download_in_the_admin_alone(site, new_page):
     job_ends(page, "10 human")
 
     tab(page, "Generate")
-    expect(page.get_by_label("Model")).to_have_value(SMALL_MODEL)
+    expect(page.get_by_label("Model", exact=True)).to_have_value(SMALL_MODEL)
     page.get_by_label("Write from").select_option("opening")
     page.get_by_label("Temperature").fill("0.7")
     see(page, "generate")

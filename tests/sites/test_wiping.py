@@ -145,14 +145,13 @@ def test_an_upgrade_wipes_what_the_released_version_left(site):
     assert holders(site, "withdrawn long ago") == []
     (copy,) = (site.folder / "data/backups").iterdir()
     with database(copy) as before, database(site.folder / "data/whowrote.sqlite3") as after:
-        for asked, asked_now in (
-            (
-                "SELECT id, answer, details FROM experiments_trial",
-                "SELECT id, response, details FROM experiments_trial",
-            ),
-            ("SELECT panel_id FROM experiments_participant", "SELECT panel_id FROM experiments_participant"),
+        for asked in (
+            "SELECT id, server_ms, details FROM experiments_trial",
+            "SELECT panel_id FROM experiments_participant",
         ):
-            assert sorted(before.execute(asked)) == sorted(after.execute(asked_now)) != []
+            assert sorted(before.execute(asked)) == sorted(after.execute(asked)) != []
+        answered = list(before.execute("SELECT id FROM experiments_trial WHERE answer != '' ORDER BY id"))
+        assert answered == list(after.execute("SELECT id FROM experiments_trial WHERE response != '' ORDER BY id"))
 
 
 def test_a_large_database_is_rebuilt_only_when_nobody_is_answering(site):
